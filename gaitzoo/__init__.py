@@ -1,0 +1,46 @@
+"""A model zoo for gait. Each name is imported on first use, so that `import gaitzoo` is instant."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gaitzoo.errors import GaitzooError as GaitzooError
+from gaitzoo.registry import DATASETS, FUSION, MODELS, WEIGHTS
+
+if TYPE_CHECKING:
+    from gaitzoo.models.factory import create_model as create_model
+    from gaitzoo.training.datamodule import create_datamodule as create_datamodule
+    from gaitzoo.training.train import train as train
+    from gaitzoo.zoo.loading import load as load
+
+list_models, register_model = MODELS.names, MODELS.register
+list_datasets, register_dataset = DATASETS.names, DATASETS.register
+list_fusion, register_fusion = FUSION.names, FUSION.register
+list_weights = WEIGHTS.names
+
+_HOMES = {
+    "Classifier": "models.gradient",
+    "Dataset": "data.dataset",
+    "Prediction": "zoo.predictor",
+    "Row": "data.dataset",
+    "Task": "models.task",
+    "create_datamodule": "training.datamodule",
+    "create_model": "models.factory",
+    "evaluate": "training.evaluate",
+    "inspect": "reports.inspection",
+    "list_recipes": "recipe_files",
+    "load": "zoo.loading",
+    "train": "training.train",
+    "write_demo": "demo.cohorts",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("inputs", "testing"):
+        return import_module(f"gaitzoo.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gaitzoo' has no attribute '{name}'")
+    return getattr(import_module(f"gaitzoo.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,153 @@
+"""The command line. Each command imports only what it needs."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import gaitzoo
+from gaitzoo.console import console
+from gaitzoo.errors import GaitzooError
+from gaitzoo.reports.terminal import say, show_results, show_table
+
+app = typer.Typer(
+    help="Tell kinds of gait, and people, apart from silhouettes, video, skeletons and sound.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Model = Annotated[str, Argument(help="A weights name, a run, bundle or export, or hf:owner/repo.")]
+Out = Annotated[Path | None, Option(help="Where to write. By default, a new folder in runs/.")]
+Format = Annotated[Path | None, Option(help="A YAML file that describes a skeleton table.")]
+Fps = Annotated[float | None, Option(help="The frame rate of recordings that carry no clock.")]
+Background = Annotated[Path | None, Option(help="A clip of the empty scene, for video.")]
+Detector = Annotated[str | None, Option(help="A person detector on the model hub, for video.")]
+
+
+class Listing(StrEnum):
+    models = "models"
+    weights = "weights"
+    datasets = "datasets"
+    fusion = "fusion"
+    recipes = "recipes"
+
+
+@app.command()
+def train(
+    recipe: Annotated[str, Argument(help="A YAML file, or the name of a shipped recipe.")],
+    data: Annotated[Path | None, Option(help="A data set's folder, or a manifest.")] = None,
+    protocol: Annotated[
+        str | None, Option(help="holdout, loso, kfold, folds, gallery-probe or random.")
+    ] = None,
+    out: Out = None,
+    changes: Annotated[list[str] | None, Option("--set", help="key=value in the recipe.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
+    format: Format = None,
+    fps: Fps = None,
+    background: Background = None,
+    detector: Detector = None,
+) -> None:
+    """Train a recipe and score it. With no --data, on simulated recordings."""
+    from gaitzoo.settings import parse_changes
+
+    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
+    options = {"protocol": protocol, "out": out, "set": parse_changes(changes or []), **reading}
+    _show_run(gaitzoo.train(recipe, data, resume=resume, **options))  # type: ignore[arg-type]
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    data: Annotated[Path, Option(help="A data set's folder, or a manifest.")],
+    protocol: Annotated[str | None, Option(help="gallery-probe, to match embeddings.")] = None,
+    out: Out = None,
+    format: Format = None,
+    fps: Fps = None,
+    background: Background = None,
+    detector: Detector = None,
+) -> None:
+    """Score a model on labelled recordings."""
+    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
+    _show_run(gaitzoo.evaluate(model, data, protocol=protocol, out=out, **reading))
+
+
+@app.command()
+def predict(
+    model: Model,
+    paths: Annotated[list[str], Argument(help="Files, or folders of frames.")],
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    format: Format = None,
+    fps: Fps = None,
+    background: Background = None,
+    detector: Detector = None,
+) -> None:
+    """Label recordings, or decline with a reason."""
+    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
+    predictor = gaitzoo.load(model)
+    if predictor.config.card.simulated:
+        console.print("This model was trained on simulated data only.", style="yellow")
+    failed = False
+    for prediction in predictor.predict_each(paths, **reading):
+        failed |= prediction.error is not None
+        if as_json:
+            print(json.dumps(prediction.as_dict()), flush=True)
+        else:
+            say(f"{prediction.input}: {prediction}")
+            for note, times in prediction.notes.items():
+                console.print(f"  {note}" + f": {times}" * (times > 1), style="dim")
+    raise typer.Exit(int(failed))
+
+
+@app.command()
+def inspect(
+    path: Annotated[Path, Argument(help="A recording, a data set's folder or a manifest.")],
+    out: Annotated[Path | None, Option(help="The preview picture's file.")] = None,
+    format: Format = None,
+    fps: Fps = None,
+    background: Background = None,
+    detector: Detector = None,
+) -> None:
+    """Show what was found, repaired and skipped, with a preview picture."""
+    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
+    result = gaitzoo.inspect(path, out, **reading)
+    show_table(str(path) + " (simulated)" * result.simulated, result.found.items())
+    unit = "recordings" if "Data set" in result.found else "times"
+    show_table(f"Repaired, left out or assumed ({unit})", result.notes.items())
+    for skipped, reason in result.skipped.items():
+        say(f"Skipped {skipped}: {reason}")
+    say(f"Preview: {result.preview}")
+
+
+@app.command()
+def demo(folder: Annotated[Path, Argument(help="Where to write them.")]) -> None:
+    """Write the simulated recordings."""
+    gaitzoo.write_demo(folder)
+    say(f"Simulated recordings are in {folder}")
+
+
+@app.command("list")
+def list_(what: Annotated[Listing | None, Argument()] = None) -> None:
+    """List what is installed."""
+    for kind in [what] if what else Listing:
+        names = getattr(gaitzoo, f"list_{kind}")()
+        show_table(kind.capitalize(), [(name,) for name in names])
+
+
+def _show_run(run: Any) -> None:
+    if not console.quiet:  # under DDP, only the first process speaks
+        show_results(run.metrics)
+        say(f"Saved in {run.folder}")
+
+
+def main() -> None:
+    try:
+        app()
+    except (GaitzooError, OSError) as error:
+        console.quiet = False
+        console.print(f"Error: {error}", style="red")
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""A data set only turns a folder into rows. Splitting, caching and batching are shared."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar
+
+from gaitzoo.errors import GaitzooError
+from gaitzoo.files import walk
+from gaitzoo.readers import Reading
+from gaitzoo.settings import Settings
+
+
+@dataclass(frozen=True)
+class Row:
+    """One file, or folder of frames, and what is known of it."""
+
+    path: Path
+    label: str
+    subject: str
+    recording: str  # shared by every sensor's file of one walk
+    view: str = ""
+    fold: str = ""
+    condition: str = ""
+    reading: dict[str, Any] = field(default_factory=dict)  # this row's own reading options
+
+    def options(self, reading: Reading) -> Reading:
+        return reading.model_copy(update=self.reading) if self.reading else reading
+
+
+class Dataset(Settings):
+    """Fields are the data set's settings in a recipe."""
+
+    layout: ClassVar[str]  # an example path, shown when nothing is found
+    origin: ClassVar[str] = ""  # where to get the data
+    demo: ClassVar[str | None] = None  # the simulated set in this layout
+
+    @abstractmethod
+    def scan(self, root: Path) -> Iterator[Row]:
+        """The rows under `root`, in a stable order."""
+
+    def rows(self, root: Path) -> list[Row]:
+        if not root.exists():
+            raise GaitzooError(f"{root} does not exist. {self.origin}".strip())
+        if rows := list(self.scan(root)):
+            return rows
+        raise GaitzooError(
+            f"No recordings found in {root}.\nExpected: {self.layout}\n"
+            f"Found:    {describe(root)}\n{self.origin}".strip()
+        )
+
+
+def describe(root: Path) -> str:
+    """A few of the paths under `root`."""
+    if not root.is_dir():
+        return root.name
+    firsts = (str((folder / names[0]).relative_to(root)) for folder, names in walk(root) if names)
+    return ", ".join(islice(firsts, 3)) or "no files"

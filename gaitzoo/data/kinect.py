@@ -1,0 +1,35 @@
+"""A user's own recordings, in class and subject folders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from gaitzoo.data.dataset import Dataset, Row
+from gaitzoo.data.manifest import one_spelling
+from gaitzoo.files import children
+from gaitzoo.readers import SUFFIXES
+
+
+class Kinect(Dataset):
+    layout = "CLASS/SUBJECT/walk1.csv"
+    demo = "kinect"
+
+    def scan(self, root: Path) -> Iterator[Row]:
+        while len(classes := _folders(root)) == 1 and _depth(root) > 2:
+            root = classes[0]  # the folder that an archive unpacked into
+        rows = [
+            Row(path, label.name, subject.name, f"{label.name}/{subject.name}/{path.stem}")
+            for label in classes
+            for subject in _folders(label)
+            for path in children(subject)
+            if path.suffix.lower() in SUFFIXES or path.is_dir() and not _folders(path)
+        ]
+        yield from one_spelling(rows)
+
+
+def _folders(folder: Path) -> list[Path]:
+    return [path for path in children(folder) if path.is_dir()] if folder.is_dir() else []
+
+
+def _depth(folder: Path, most: int = 3) -> int:
+    inner = _folders(folder)
+    return 1 + _depth(inner[0], most - 1) if inner and most else 0

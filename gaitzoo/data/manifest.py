@@ -1,0 +1,106 @@
+"""A table that lists any recordings."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from gaitzoo.data.dataset import Dataset, Row
+from gaitzoo.errors import GaitzooError
+from gaitzoo.files import children
+from gaitzoo.readers import Reading
+from gaitzoo.readers.tables import HEADER_WITHIN, TABLE_SUFFIXES, Line, read_rows
+from gaitzoo.settings import validate
+
+REQUIRED = ("path", "label", "subject")
+OPTIONAL = ("recording", "view", "fold", "condition", "fps", "background")
+
+
+class Manifest(Dataset):
+    layout = "manifest.csv, with the columns path,label,subject"
+
+    def scan(self, root: Path) -> Iterator[Row]:
+        tables = (
+            [p for p in children(root) if p.stem.lower() == "manifest"] if root.is_dir() else [root]
+        )
+        if len(tables) > 1:
+            raise GaitzooError(f"{root} holds more than one manifest: name the file itself.")
+        for table in tables:
+            yield from one_spelling(list(_rows(table)))
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether a file is meant as a manifest, though it may be a faulty one."""
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        return False
+    head = islice(read_rows(path), HEADER_WITHIN)
+    return path.stem.lower() == "manifest" or any("path" in map(str.lower, c) for _, c in head)
+
+
+def _rows(table: Path) -> Iterator[Row]:
+    lines = read_rows(table)
+    header = _header(table, lines)
+    seen: dict[Path, int] = {}
+    for number, cells in lines:
+        where = f"{table.name}, line {number}"
+        if [cell.lower() for cell in cells] == header or _is_remark(cells):
+            continue
+        if any(cells[len(header) :]):
+            raise GaitzooError(f"{where} has more cells than the header; quote a name with commas.")
+        cell = dict.fromkeys(REQUIRED + OPTIONAL, "") | dict(zip(header, cells, strict=False))
+        if empty := [name for name in REQUIRED if not cell[name]]:
+            raise GaitzooError(f"{where} has no {' and no '.join(empty)}.")
+        path = _path(table, cell["path"])
+        if seen.setdefault(path, number) != number:
+            raise GaitzooError(f"{where} repeats the path on line {seen[path]}: list it once.")
+        own = {
+            "fps": cell["fps"].replace(",", "."),
+            "background": cell["background"] and _path(table, cell["background"]),
+        }
+        reading = validate(Reading, {key: value for key, value in own.items() if value}, where)
+        yield Row(
+            path,
+            cell["label"],
+            cell["subject"],
+            cell["recording"] or cell["path"].replace("\\", "/"),
+            cell["view"],
+            cell["fold"].lower(),
+            cell["condition"],
+            reading.model_dump(exclude_unset=True),
+        )
+
+
+def _header(table: Path, lines: Iterator[Line]) -> list[str]:
+    rows = []
+    for _, cells in islice(lines, HEADER_WITHIN):
+        rows.append(names := [cell.lower() for cell in cells])
+        if set(REQUIRED) <= set(names):
+            if twice := [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]:
+                raise GaitzooError(f"{table.name} has two '{twice[0]}' columns: keep one.")
+            return names
+    nearest = max(rows, key=lambda names: len(set(REQUIRED) & set(names)), default=["nothing"])
+    raise GaitzooError(
+        f"{table.name} is not a manifest: it needs the columns {', '.join(REQUIRED)}, "
+        f"and has {', '.join(nearest)[:120]}."
+    )
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not any(cells[1:])
+
+
+def _path(table: Path, text: str) -> Path:
+    return Path(os.path.normpath(table.parent / text.replace("\\", "/")))
+
+
+def one_spelling(rows: list[Row]) -> list[Row]:
+    """Give names that differ only in letter case their first spelling.
+
+    Otherwise `Ann` and `ann` would be two people, and could fall on both sides of a split.
+    """
+    for column in ("label", "subject", "recording", "view"):
+        first: dict[str, str] = {}
+        names = [first.setdefault((name := getattr(r, column)).casefold(), name) for r in rows]
+        rows = [replace(row, **{column: name}) for row, name in zip(rows, names, strict=True)]  # type: ignore[arg-type]
+    return rows

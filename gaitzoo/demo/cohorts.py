@@ -1,0 +1,153 @@
+"""Small simulated cohorts, written in the real data sets' layouts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gaitzoo.console import console
+from gaitzoo.demo import camera
+from gaitzoo.demo.walker import JOINTS, Person, Walk, walk
+from gaitzoo.errors import GaitzooError
+from gaitzoo.files import atomic, cache_folder, content_digest, fingerprint
+from gaitzoo.recordings import Array
+from gaitzoo.transforms.drawing import crop
+from gaitzoo.transforms.templates import align, gei
+
+MARKER = "SIMULATED.txt"
+NOTICE = "These recordings are simulated. Scores on them prove only that the pipeline runs."
+IST_GAITS = ("normal", "diplegic", "hemiplegic", "neuropathic", "parkinsonian")
+GIST_GAITS = ("normal", "antalgic", "lurch", "steppage", "stiff_legged", "trendelenburg")
+
+
+def people(count: int) -> Iterator[tuple[int, Person]]:
+    for number in range(1, count + 1):
+        yield number, Person.random(np.random.default_rng(number))
+
+
+def write_gait_ist(root: Path, subjects: int = 10) -> None:
+    takes = product(people(subjects), enumerate(IST_GAITS), enumerate(("back", "front"), 1))
+    for seed, ((number, person), (kind, gait), (level, direction)) in enumerate(takes):
+        take = walk(person, gait, severity=0.4 + 0.3 * level, cycles=2.3, seed=seed)
+        name = f"sub{number}{f'pat{kind}lvl{level}' if kind else gait}-{level}_{direction}"
+        view = 90 if direction == "back" else 270
+        for frames, energy in (("silhouettes", "GEIs"), ("skeletons", "SEIs")):
+            masks = camera.silhouettes(person, take, (320, 720), view=view, sticks=energy == "SEIs")
+            aligned = np.where(align(crop(masks)[0], 224) > 127, 255, 0).astype(np.uint8)
+            home = root / gait / f"sub{number}"
+            write_frames(home / frames / name, {f"{i:06}": f for i, f in enumerate(aligned, 100)})
+            cycle = round(take.cycle * 30)
+            parts = {f"{100 + start:06}": aligned[start : start + cycle] for start in (0, cycle)}
+            templates = {key: gei(part) * 255 for key, part in (parts | {"full": aligned}).items()}
+            write_frames(home / energy / name, templates)
+
+
+def write_frames(folder: Path, frames: dict[str, Array]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, frame in frames.items():
+        (folder / f"{name}.png").write_bytes(cv2.imencode(".png", frame.astype(np.uint8))[1])
+
+
+def tracked_walks(subjects: int, repeats: int) -> Iterator[tuple[int, str, int, Person, Walk]]:
+    """Each person's walks in the six GIST gaits."""
+    takes = product(people(subjects), GIST_GAITS, range(1, repeats + 1))
+    for seed, ((number, person), gait, repeat) in enumerate(takes):
+        severity = np.random.default_rng(seed).uniform(0.7, 1.1)
+        yield (
+            number,
+            gait,
+            repeat,
+            person,
+            walk(person, gait, severity=severity, cycles=3.2, seed=seed),
+        )
+
+
+def write_gist(root: Path, subjects: int = 10) -> None:
+    rng = np.random.default_rng(0)
+    for number, gait, repeat, _, take in tracked_walks(subjects, 2):
+        name = f"human{number}_{gait}{repeat}"
+        (folder := root / "Pathological_Gaits" / name).mkdir(parents=True)
+        clock = (rng.uniform(0, 60) + take.skeleton.times) % 60
+        for sensor in (1, 2):
+            positions = camera.tracked(take, rng)[..., [2, 0, 1]]  # Z up
+            indexed = np.insert(positions, 0, np.arange(25), axis=2).reshape(len(clock), -1)
+            path = folder / f"{name}_SkeletonData{sensor}.csv"
+            np.savetxt(path, np.column_stack([clock, indexed]), fmt="%.5g", delimiter="\t")
+
+
+def write_kinect(root: Path, subjects: int = 6) -> None:
+    rng = np.random.default_rng(1)
+    header = ",".join(["time", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")])
+    for number, gait, repeat, _, take in tracked_walks(subjects, 1):
+        (folder := root / gait / f"person{number}").mkdir(parents=True, exist_ok=True)
+        times = take.skeleton.times
+        table = np.column_stack([times, camera.tracked(take, rng).reshape(len(times), -1)])
+        np.savetxt(folder / f"walk{repeat}.csv", table, "%.4f", ",", header=header, comments="")
+
+
+def write_casia_b(root: Path, subjects: int = 8) -> None:
+    """Silhouettes and GEIs from two views, and videos from the side."""
+    rng = np.random.default_rng(2)
+    (videos := root / "DatasetB-1" / "video").mkdir(parents=True)
+    walks = [f"nm-0{k}" for k in range(1, 7)] + ["bg-01", "cl-01"]
+    for number, person in people(subjects):
+        clothes = rng.uniform(10, 110, (2, 3))
+        for sequence in walks:
+            dressed = replace(person, girth=person.girth * (1.15 if sequence == "cl-01" else 1))
+            take = walk(dressed, cycles=2.1, fps=25, seed=int(rng.integers(2**31)))
+            for view in (54, 90):
+                name = f"{number:03}-{sequence}-{view:03}"
+                masks = camera.silhouettes(dressed, take, view=view, bag=sequence == "bg-01")
+                frames = {f"{name}-{index:03}": mask for index, mask in enumerate(masks, 1)}
+                write_frames(root / f"{number:03}" / sequence / f"{view:03}", frames)
+                energy = {name: gei(align(crop(masks)[0], 240)) * 255}
+                write_frames(root / "gei" / f"{number:03}" / sequence, energy)
+            camera.write_video(videos / f"{name}.avi", camera.filmed(masks, clothes, rng), 25)
+        empty = camera.filmed(np.zeros_like(masks[:10]), clothes, rng)
+        camera.write_video(videos / f"{number:03}-bkgrd-090.avi", empty, 25)
+
+
+COHORTS: dict[str, Callable[[Path], None]] = {
+    "casia-b": write_casia_b,
+    "gait-ist": write_gait_ist,
+    "gist": write_gist,
+    "kinect": write_kinect,
+}
+
+
+def write_cohort(name: str, folder: Path) -> None:
+    console.print(f"Simulating the {name} demo recordings...")
+    with atomic(folder) as scratch:
+        scratch.mkdir()
+        (scratch / MARKER).write_text(NOTICE + "\n")
+        COHORTS[name](scratch)
+
+
+def write_demo(folder: Path) -> None:
+    """Write every cohort under `folder`."""
+    for name in COHORTS:
+        if (folder / name).exists() and not is_simulated(folder / name):
+            raise GaitzooError(f"{folder / name} already exists: choose another folder.")
+    for name in COHORTS:
+        if not (folder / name).exists():
+            write_cohort(name, folder / name)
+
+
+def cached_cohort(name: str) -> Path:
+    """The folder of a cohort, simulated on first use."""
+    from filelock import FileLock
+
+    folder = (
+        cache_folder() / f"demo-{fingerprint(content_digest(Path(__file__).parent))[:8]}" / name
+    )
+    with FileLock(cache_folder() / f"demo-{name}.lock"):
+        if not folder.exists():
+            write_cohort(name, folder)
+    return folder
+
+
+def is_simulated(path: Path) -> bool:
+    return any((folder / MARKER).is_file() for folder in (path, *path.absolute().parents))

@@ -1,0 +1,7 @@
+"""What models can ask for as their input. None of it needs torch."""
+
+from gaitzoo.inputs.base import Input, Samples, parse_input
+from gaitzoo.inputs.pictures import ColourFrames, Templates
+from gaitzoo.inputs.skeletons import SkeletonWindows
+
+__all__ = ["ColourFrames", "Input", "Samples", "SkeletonWindows", "Templates", "parse_input"]

@@ -1,0 +1,169 @@
+"""Inputs for networks that look at pictures: (H, W, C) uint8."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from gaitzoo.errors import NothingToScore, RecordingError
+from gaitzoo.inputs.base import Input, Samples
+from gaitzoo.recordings import (
+    Array,
+    EnergyImages,
+    Pictures,
+    Recording,
+    Silhouettes,
+    Skeleton,
+    count,
+)
+from gaitzoo.transforms.background import rgb
+from gaitzoo.transforms.cycles import find_cycles
+from gaitzoo.transforms.segmentation import find_walker
+from gaitzoo.transforms.side_view import side_view
+from gaitzoo.transforms.templates import align, energy_image, stride_curve
+
+LEAST_FRAMES = 5
+SHORTEST_WALK = 0.7  # seconds
+
+
+@dataclass
+class Stepping:
+    """A walk on its way to templates, as `inspect` shows it."""
+
+    frames: Array
+    times: Array
+    curve: Array
+    cycles: list[tuple[float, float]]
+
+
+class _Square(Input):
+    dtype = "uint8"
+    size: int = Field(224, ge=32, le=1024)
+
+    def mirror(self, samples: Any) -> Any:
+        return samples[:, :, list(range(self.size))[::-1]]
+
+
+class ColourFrames(_Square):
+    """Frames in which the walker is wholly in view. They show clothes as much as gait."""
+
+    takes = "video or colour frames"
+    demo = "casia-b"
+
+    kind: str = "frames"
+    crop: bool = True  # to the walker; the paper keeps the whole frame
+    most: int = Field(12, ge=1)  # frames of one walk, evenly spaced
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.size, self.size, 3)
+
+    def samples(self, recording: Recording) -> Samples:
+        if not isinstance(recording, Pictures):
+            raise self.refuse(recording)
+        body = find_walker(recording)
+        chosen = np.linspace(0, len(body.masks) - 1, self.most).round().astype(int)
+        wanted = {body.times[index]: index for index in chosen}
+        pictures = []
+        for time, frame in recording.frames():
+            if time in wanted:
+                (x, y), (height, width) = body.corners[wanted[time]], body.masks[wanted[time]].shape
+                shown = square(frame[y : y + height, x : x + width]) if self.crop else frame
+                pictures.append(resize(rgb(shown), self.size))
+        return Samples(np.stack(pictures))
+
+
+class Templates(_Square):
+    """Energy images: one for each gait cycle, or one for the whole walk."""
+
+    takes = "silhouettes, video, energy images or skeletons"
+    demo = "gait-ist"
+
+    kind: str = "templates"
+    template: Literal["fei", "gei", "geni", "aei", "stack"] = "fei"
+    span: Literal["cycle", "walk"] = "cycle"
+    overlap: bool = False  # start a cycle at every step
+    drawing: Literal["silhouette", "sticks"] = "silhouette"  # of skeletons; sticks give the SEI
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.size, self.size, 3 if self.template == "stack" else 1)
+
+    def samples(self, recording: Recording) -> Samples:
+        if isinstance(recording, EnergyImages):
+            return self._ready_made(recording)
+        walk = self.stepping(recording)
+        spans = walk.cycles or [(-np.inf, np.inf)]
+        count(recording.notes, "no cycle found, so one template of the whole walk", not walk.cycles)
+        if self.span == "walk":
+            spans = [(spans[0][0], spans[-1][1])]
+        parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
+        images = [energy_image(part, self.template) * 255 for part in parts]
+        return Samples(np.stack([self._resized(image) for image in images]), _doubt(walk))
+
+    def stepping(self, recording: Recording) -> Stepping:
+        body = self._silhouettes(recording)
+        if len(body.masks) < LEAST_FRAMES:
+            raise NothingToScore(f"too short: under {LEAST_FRAMES} usable frames")
+        # Enlarging the finished template gives the same picture as enlarging every frame.
+        detail = np.clip(np.median([len(mask) for mask in body.masks]), 32, self.size)
+        frames = align(body.masks, int(detail))
+        curve = stride_curve(frames)
+        cycles = (
+            [] if _frontal(frames, curve) else find_cycles(body.times, curve, overlap=self.overlap)
+        )
+        return Stepping(frames, body.times, curve, cycles)
+
+    def _silhouettes(self, recording: Recording) -> Silhouettes:
+        if isinstance(recording, Pictures):
+            return find_walker(recording)
+        if isinstance(recording, Skeleton):
+            return side_view(recording, sticks=self.drawing == "sticks")
+        if isinstance(recording, Silhouettes):
+            return recording
+        raise self.refuse(recording)
+
+    def _ready_made(self, recording: EnergyImages) -> Samples:
+        if self.template == "stack":
+            raise RecordingError("the 'stack' template needs frames, not ready energy images")
+        images = [image for image in recording.images if image.any()]
+        if not images:
+            raise NothingToScore("empty scene: the picture is blank")
+        count(recording.notes, f"ready energy images taken as {self.template.upper()}", len(images))
+        return Samples(np.stack([self._resized(square(image)) for image in images]))
+
+    def _resized(self, image: Array) -> Array:
+        return resize(image, self.size).round().astype(np.uint8).reshape(self.shape)
+
+
+def square(image: Array) -> Array:
+    """Pad with black, so that scaling keeps the body's proportions."""
+    spare = [max(image.shape[:2]) - length for length in image.shape[:2]]
+    pads = [(each // 2, each - each // 2) for each in spare]
+    return np.pad(image, pads + [(0, 0)] * (image.ndim - 2))
+
+
+def resize(image: Array, size: int) -> Array:
+    method = cv2.INTER_AREA if len(image) > size else cv2.INTER_LINEAR
+    return cv2.resize(image, (size, size), interpolation=method)
+
+
+def _frontal(frames: Array, curve: Array) -> bool:
+    """From the front the chest is broad and the legs hardly part, so steps cannot be counted."""
+    size = frames.shape[1]
+    chest = frames[:, size // 5 : size // 2].mean() / 255
+    return bool(curve.std() < (0.025 if chest > 0.21 else 0.004))
+
+
+def _doubt(walk: Stepping) -> str | None:
+    frames = walk.frames[:300, ::2, ::2] > 127
+    area = frames.sum((1, 2)).mean() + 1e-9
+    if walk.times[-1] - walk.times[0] < SHORTEST_WALK:
+        return f"too short: under {SHORTEST_WALK} s of walking"
+    if (frames[1:] != frames[:-1]).sum((1, 2)).mean() / area > 0.7:
+        return "noise: the silhouette keeps no shape from frame to frame"
+    if (frames != (frames.mean(0) > 0.5)).sum((1, 2)).mean() / area < 0.02:
+        return "standing still: the silhouette hardly changes"
+    return None

@@ -1,0 +1,78 @@
+"""Inputs for networks that look at joints."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from gaitzoo.errors import RecordingError
+from gaitzoo.inputs.base import Input, Samples
+from gaitzoo.joints import both, opposites
+from gaitzoo.recordings import Array, Recording, Skeleton, count
+from gaitzoo.transforms.body_frame import LEFT, body_axes, cut_windows, doubts, turn_to, turning
+from gaitzoo.transforms.tracks import FRAME_JOINTS, clean_stretches
+
+# Every Kinect tracks these. Arms are left out: they tell people apart better than gaits.
+LEGS_AND_TRUNK = ("pelvis", "chest", "head", *both("shoulder", "hip", "knee", "ankle", "foot"))
+
+
+def walking_windows(
+    skeleton: Skeleton, joints: Sequence[str], fps: float, frames: int, stride: int
+) -> tuple[Array, str | None]:
+    """Windows (N, frames, joints, D) of straight walking; if there are none, all, and why."""
+    windows, reasons, turns = [], [], []
+    for stretch in clean_stretches(skeleton, joints, fps):
+        count(skeleton.notes, "stretches shorter than a window, padded", len(stretch) < frames)
+        cut = cut_windows(stretch, frames, stride)
+        axes = body_axes(cut)
+        windows.append(turn_to(cut, axes))
+        reasons.append(doubts(windows[-1], fps))
+        turns.append(turning(axes))
+    values, why = np.concatenate(windows)[:, :, len(FRAME_JOINTS) :], np.concatenate(reasons)
+    walking = why == ""
+    if not walking.any():
+        return values, str(Counter(why).most_common(1)[0][0])
+    straight = walking & ~np.concatenate(turns)
+    kept = straight if straight.any() else walking
+    count(skeleton.notes, "windows left out as turning or not walking", (~kept).sum())
+    return values[kept], None
+
+
+class SkeletonWindows(Input):
+    """(frames, joints, D) about the pelvis, in leg lengths along forward, up and left."""
+
+    dtype = "float16"  # rounds to under a millimetre
+    takes = "skeletons"
+    demo = "gist"
+
+    kind: str = "skeleton"
+    joints: tuple[str, ...] = LEGS_AND_TRUNK
+    dimensions: Literal[2, 3] = 3  # with 2, a 3D skeleton is seen from the side
+    fps: float = Field(15, ge=5, le=240)
+    frames: int = Field(32, ge=8, le=1024)
+    stride: int = Field(8, ge=1)
+
+    @field_validator("joints")
+    @classmethod
+    def _in_pairs(cls, joints: tuple[str, ...]) -> tuple[str, ...]:
+        opposites(joints)
+        return joints
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.frames, len(self.joints), self.dimensions)
+
+    def mirror(self, samples: Any) -> Any:
+        mirrored = samples[:, :, opposites(self.joints)]
+        mirrored[..., LEFT:] *= -1
+        return mirrored
+
+    def samples(self, recording: Recording) -> Samples:
+        if not isinstance(recording, Skeleton):
+            raise self.refuse(recording)
+        if recording.positions.shape[-1] < self.dimensions:
+            raise RecordingError("these poses are 2D: use a 2D model, such as gait-tcn.gist-2d")
+        windows, doubt = walking_windows(recording, self.joints, self.fps, self.frames, self.stride)
+        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt)

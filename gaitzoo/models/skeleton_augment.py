@@ -1,0 +1,84 @@
+"""Other bodies and other sensors, imitated on whole batches of skeleton windows."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from gaitzoo.joints import opposites
+
+
+class SkeletonAugment(nn.Module):
+    """Varies windows (N, T, J, D), given in leg lengths along forward, up and left.
+
+    Each window draws its own sensor quality, so that training sees clean tracking too.
+    """
+
+    def __init__(self, joints: Sequence[str], strength: float = 1.0) -> None:
+        super().__init__()
+        self.strength = strength
+        self.twins = opposites(joints)
+        self.sides = [(j.startswith("left") - j.startswith("right")) for j in joints]
+        self.in_leg = [j.endswith(("knee", "ankle", "foot")) for j in joints]
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.strength:
+            return x
+        count, _, joints, dims = x.shape
+        poorness = self.strength * torch.rand(count, 1, 1, 1, device=x.device)
+        x = self._pace(x)
+        posture = x.mean(1, keepdim=True)
+        motion = (x - posture) * self._spread(x, (count, 1, 1, dims), 0.1).exp()
+        motion = motion * self._spread(x, (count, 1, joints, dims), 0.15).mul(poorness).exp()
+        # Proportions differ, and each tracker has its own idea of where a joint sits.
+        posture = posture * self._spread(x, (count, 1, 1, dims), 0.1).exp()
+        posture = posture + self._spread(x, (count, 1, joints, dims), 0.08) * poorness
+        x = posture + motion + self._side_view(motion) * poorness + self._noise(x) * poorness
+        return self._tilt(x)
+
+    def _spread(self, like: Tensor, shape: tuple[int, ...], deviation: float) -> Tensor:
+        """Uniform noise of this standard deviation: several times quicker to draw than normal."""
+        return like.new_empty(shape).uniform_(-deviation * math.sqrt(3), deviation * math.sqrt(3))
+
+    def _pace(self, x: Tensor) -> Tensor:
+        count, frames = x.shape[:2]
+        middle = (frames - 1) / 2
+        rate = self._spread(x, (count, 1), 0.12).exp()
+        at = (torch.arange(frames, device=x.device) - middle) * rate + middle
+        at = (at + self._spread(x, (count, 1), 1.0)).clamp(0, frames - 1)
+        mix = (1 - (at[..., None] - torch.arange(frames, device=x.device)).abs()).clamp(min=0)
+        return (mix @ x.flatten(2)).view_as(x)
+
+    def _side_view(self, motion: Tensor) -> Tensor:
+        """A tracker that sees the walker from the side still takes them to face it.
+
+        It spreads the left and right joints along the path, and a leg's swing leaks into depth.
+        """
+        count, _, _, dims = motion.shape
+        sides = motion.new_tensor(self.sides)[:, None]
+        error = torch.zeros_like(motion)
+        error[..., :1] = sides * self._spread(motion, (count, 1, 1, 1), 0.1)
+        leak = self._spread(motion, (count, 1, 1, dims - 1), 0.06)
+        leak = leak + sides * self._spread(motion, (count, 1, 1, dims - 1), 0.06)
+        error[..., 1:] = motion[..., :1] * leak
+        return error
+
+    def _noise(self, x: Tensor) -> Tensor:
+        """Quick jitter and slow drift: of each joint, and of the pelvis that all are placed by."""
+        count, frames, joints, dims = x.shape
+        legs = x.new_tensor(self.in_leg)[:, None]
+
+        def wobble(length: int) -> Tensor:
+            own = self._spread(x, (count, length, joints, dims), 0.025) * (0.5 + legs)
+            return own + self._spread(x, (count, length, 1, dims), 0.02)
+
+        slow = wobble(frames // 3).flatten(2).transpose(1, 2)
+        return wobble(frames) + interpolate(slow, frames, mode="linear").transpose(1, 2).view_as(x)
+
+    def _tilt(self, x: Tensor) -> Tensor:
+        count, _, _, dims = x.shape
+        angles = self._spread(x, (count, dims, dims), math.radians(4) * self.strength).triu(1)
+        turn = torch.linalg.matrix_exp(angles - angles.transpose(1, 2))
+        return (x.flatten(1, 2) @ turn).view_as(x)

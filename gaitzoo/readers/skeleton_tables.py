@@ -1,0 +1,194 @@
+"""Skeletons from CSV, TSV and xlsx tables."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from gaitzoo.errors import RecordingError
+from gaitzoo.files import read_bytes
+from gaitzoo.readers import gist
+from gaitzoo.readers.numbers import frame_times, number, numeric_table, seconds
+from gaitzoo.readers.options import Reading
+from gaitzoo.readers.people import follow_one
+from gaitzoo.readers.table_format import Column, TableFormat, load_format
+from gaitzoo.readers.tables import HEADER_WITHIN, Line, read_rows
+from gaitzoo.recordings import Notes, Skeleton
+
+_COORDINATE = re.compile(r"(?P<joint>.+?)[ _.:-]*(?:pos(?:ition)?[ _.]*)?(?P<axis>[xyz])")
+_TIME = re.compile(
+    r"t|(relative|elapsed|frame)?time(stamp)?(?P<unit>s|secs?|seconds|ms|us|usec|ns)?"
+)
+_PERSON = re.compile(r"(body|person|tracking|skeleton)(id|index)?")
+_LEAST_JOINTS = 3
+
+
+@dataclass
+class _Columns:
+    joints: dict[str, list[int]]
+    time: int | None = None
+    person: int | None = None
+    time_unit: str | None = None
+
+
+def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
+    if not reading.format and (table := gist.parse_published(read_bytes(path))) is not None:
+        return gist.gist_skeleton(table)
+    format = load_format(reading.format)
+    reading = reading.model_copy(update={"fps": reading.fps or format.fps})
+    lines = read_rows(path)
+    head = list(islice(lines, HEADER_WITHIN))
+    if format.rows == "joints":
+        return _joint_a_row(chain(head, lines), format, reading)
+    start = next((i for i, (_, cells) in enumerate(head) if _is_data(cells)), len(head))
+    above, data = [cells for _, cells in head[:start]], chain(head[start:], lines)
+    if start == len(head):
+        raise RecordingError("the table has no rows of numbers")
+    first = head[start][1]
+    if format.layout:
+        return _frame_a_row(data, _by_position(above, len(first), format), format, reading)
+    for header in reversed(above):
+        if columns := _by_name(header, format):
+            if any(first[len(header) :]):
+                raise RecordingError(
+                    f"line {head[start][0]} has more cells than the header. If its commas are "
+                    "decimal ones, save it with semicolons between the cells"
+                )
+            return _frame_a_row(data, columns, format, reading)
+    if len(first) >= gist.COLUMNS and gist.is_gist(
+        table := numeric_table(data, range(gist.COLUMNS))
+    ):
+        return gist.gist_skeleton(table)
+    raise RecordingError(
+        "no header names its joints (as in SpineBase_x, SpineBase_y, SpineBase_z); "
+        f"it starts with '{', '.join(head[0][1][:4])[:60]}'. Describe it in a --format file"
+    )
+
+
+def _is_data(cells: list[str]) -> bool:
+    return sum(bool(cell) and number(cell) is not None for cell in cells) >= 2 * _LEAST_JOINTS
+
+
+def _by_name(header: list[str], format: TableFormat) -> _Columns | None:
+    found: dict[str, dict[str, int]] = {}
+    for index, cell in enumerate(header):
+        bare = re.sub(r"\s*[(\[].*", "", cell.lower())  # less a unit in brackets
+        if (parts := _COORDINATE.fullmatch(bare)) and (joint := format.joint(parts["joint"])):
+            if found.setdefault(joint, {}).setdefault(parts["axis"], index) != index:
+                raise RecordingError(f"two columns hold {joint} {parts['axis']}: keep one")
+        elif (joint := format.joint(bare)) and not any(header[index + 1 : index + 3]):
+            found[joint] = {axis: index + k for k, axis in enumerate("xyz")}  # one name over three
+    if len(found) < _LEAST_JOINTS:
+        return None
+    deep = any("z" in axes for axes in found.values())
+    # MediaPipe's z is a guess at depth, on a scale of its own.
+    axes = "xyz"[: format.dimensions or (3 if deep and not format.aspect else 2)]
+    joints = {joint: [at[a] for a in axes] for joint, at in found.items() if set(axes) <= set(at)}
+    return _with_time_and_person(joints, header, format)
+
+
+def _by_position(above: list[list[str]], width: int, format: TableFormat) -> _Columns:
+    header = max(above, key=lambda cells: sum(map(bool, cells)), default=[])
+    dimensions = format.dimensions or 3
+    step = format.columns_per_joint or dimensions
+    first = _column(format.first_column or 1, header)
+    if (needed := first + step * (len(format.joints) - 1) + dimensions) > width:
+        raise RecordingError(f"the format needs {needed} columns, and the table has {width}")
+    if format.first_column is None and width != step * len(format.joints):
+        raise RecordingError(f"the table has {width} columns: give first_column in the format")
+    starts = {joint: first + step * k for k, joint in enumerate(format.joints) if joint}
+    joints = {joint: list(range(start, start + dimensions)) for joint, start in starts.items()}
+    return _with_time_and_person(joints, header, format)
+
+
+def _with_time_and_person(
+    joints: dict[str, list[int]], header: list[str], format: TableFormat
+) -> _Columns:
+    names = [re.sub("[^a-z]", "", cell.lower()) for cell in header]
+    clocks = [
+        (index, found["unit"]) for index, n in enumerate(names) if (found := _TIME.fullmatch(n))
+    ]
+    time, unit = (
+        (_column(format.time, header), None) if format.time else next(iter(clocks), (None, None))
+    )
+    people = (index for index, name in enumerate(names) if _PERSON.fullmatch(name))
+    person = _column(format.person, header) if format.person else next(people, None)
+    unit = unit and ("s" if unit.startswith("s") else unit[:2])
+    return _Columns(joints, time, person, format.time_unit or unit)
+
+
+def _column(column: Column, header: list[str]) -> int:
+    if isinstance(column, int):
+        return column - 1
+    if column.lower() not in (names := [cell.lower() for cell in header]):
+        raise RecordingError(f"the format names a column '{column}' that the header lacks")
+    return names.index(column.lower())
+
+
+def _frame_a_row(
+    lines: Iterator[Line], columns: _Columns, format: TableFormat, reading: Reading
+) -> Skeleton:
+    wanted = [index for joint in columns.joints.values() for index in joint]
+    if columns.person is not None:
+        lines = _with_numbered_people(lines, columns.person)
+    extras = [index for index in (columns.person, columns.time) if index is not None]
+    table = numeric_table(lines, wanted + extras, columns.time)
+    positions = table[:, : len(wanted)].reshape(len(table), len(columns.joints), -1)
+    positions[..., 0] *= format.aspect or 1
+    if (
+        positions.shape[2] == 2
+        and not format.aspect
+        and 0 <= np.nanmedian(positions) <= 1
+        and np.nanmax(positions) < 1.5
+    ):
+        raise RecordingError(
+            "x and y run from 0 to 1, so angles depend on the picture's shape: give its width "
+            "over its height in a --format file, as in 'aspect: 1.778'"
+        )
+    notes, kept = Notes(), np.arange(len(table))
+    if columns.person is not None:
+        kept = follow_one(positions, table[:, len(wanted)], notes)
+    clock = table[kept, -1] if columns.time is not None else None
+    times = frame_times(clock, len(kept), columns.time_unit, reading, notes)
+    return Skeleton(positions[kept], list(columns.joints), times, notes)
+
+
+def _with_numbered_people(lines: Iterator[Line], column: int) -> Iterator[Line]:
+    """Tracking ids are too long for a float."""
+    numbers: dict[str, int] = {}
+    for where, cells in lines:
+        if column < len(cells) and _is_data(cells):
+            cells[column] = str(numbers.setdefault(cells[column], len(numbers)))
+        yield where, cells
+
+
+def _joint_a_row(lines: Iterator[Line], format: TableFormat, reading: Reading) -> Skeleton:
+    """A frame ends where a joint comes round again."""
+    first, dimensions = _column(format.first_column or 2, []), format.dimensions or 3
+    time = _column(format.time, []) if format.time else None
+    known: dict[str, str | None] = {}
+    joints: dict[str, int] = {}
+    places, clock, seen = [], [], set()
+
+    def rows() -> Iterator[Line]:
+        for where, cells in lines:
+            name = cells[first - 1] if len(cells) >= first + dimensions else ""
+            joint = known[name] if name in known else known.setdefault(name, format.joint(name))
+            if joint and any(char.isdigit() for cell in cells[first:] for char in cell):
+                if joint in seen or not seen:
+                    seen.clear()
+                    clock.append(None if time is None else seconds(cells[time]))
+                seen.add(joint)
+                places.append((len(clock) - 1, joints.setdefault(joint, len(joints))))
+                yield where, cells
+
+    table = numeric_table(rows(), range(first, first + dimensions))
+    positions = np.full((len(clock), len(joints), dimensions), np.nan)
+    positions[tuple(np.transpose(places))] = table
+    notes = Notes()
+    stamps = None if time is None else np.array(clock, float)
+    times = frame_times(stamps, len(positions), format.time_unit, reading, notes)
+    return Skeleton(positions, list(joints), times, notes)

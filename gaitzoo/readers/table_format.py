@@ -1,0 +1,51 @@
+"""A `--format` file: how to read a skeleton table whose header does not explain it."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from gaitzoo.errors import unknown
+from gaitzoo.joints import LAYOUTS, joint_named
+from gaitzoo.settings import Settings, read_yaml, validate
+
+Column = PositiveInt | str  # counted from 1, or its name in the header
+
+
+class TableFormat(Settings):
+    # frames: a row is a frame. joints: a row is one joint's name and coordinates.
+    rows: Literal["frames", "joints"] = "frames"
+    # The joints in the order of the columns, if the header does not name them.
+    layout: str | list[str] | None = None
+    first_column: Column | None = None  # of the first joint's x
+    columns_per_joint: PositiveInt | None = None  # if others follow each joint's coordinates
+    dimensions: Literal[2, 3] | None = None
+    time: Column | None = None
+    time_unit: Literal["s", "ms", "us", "ticks", "ns"] | None = None
+    person: Column | None = None
+    rename: dict[str, str] = {}  # the file's joint names to ours
+    fps: float | None = Field(None, gt=0)
+    aspect: float | None = Field(None, gt=0)  # width over height, if x and y run from 0 to 1
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        if isinstance(self.layout, str) and self.layout.lower() not in LAYOUTS:
+            raise ValueError(unknown("layout", self.layout, LAYOUTS))
+        for name in self.rename.values():
+            if not joint_named(name):
+                raise ValueError(unknown("joint", name, LAYOUTS["kinect-v2"]))
+        return self
+
+    def joint(self, text: str) -> str | None:
+        renamed = {theirs.lower(): ours for theirs, ours in self.rename.items()}
+        return joint_named(renamed.get(text.lower(), text))
+
+    @property
+    def joints(self) -> list[str | None]:
+        if isinstance(self.layout, str):
+            return list(LAYOUTS[self.layout.lower()])
+        return [self.joint(name) for name in self.layout or ()]
+
+
+def load_format(path: Path | None) -> TableFormat:
+    return validate(TableFormat, read_yaml(path), str(path)) if path else TableFormat()

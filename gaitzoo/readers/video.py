@@ -1,0 +1,66 @@
+"""Video, decoded a frame at a time with PyAV."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaitzoo.errors import RecordingError
+from gaitzoo.readers.images import MAX_FRAMES, check_size
+from gaitzoo.readers.options import Reading
+from gaitzoo.recordings import DEFAULT_FPS, Array, Pictures
+
+VIDEO_SUFFIXES = (".avi", ".mp4", ".mov", ".m4v", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts")
+MAX_SECONDS = 3600
+WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
+SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[Any]:
+    import av
+
+    # An empty list of protocols: a playlist in disguise must not open other files or the network.
+    try:
+        with (
+            path.open("rb") as file,
+            av.open(file, options={"protocol_whitelist": "none"}) as media,
+        ):
+            if (media.duration or 0) / av.time_base > MAX_SECONDS:
+                raise RecordingError(f"it lasts over {MAX_SECONDS} s; cut it")
+            yield media
+    except av.FFmpegError as error:
+        raise RecordingError(f"it cannot be decoded: {error.strerror}") from None
+
+
+def read_video(path: Path, reading: Reading) -> Pictures:
+    def frames() -> Iterator[tuple[float, Array]]:
+        from av.video.reformatter import VideoReformatter
+
+        with open_media(path) as media:
+            if not media.streams.video:
+                raise RecordingError("it has no video track")
+            stream = media.streams.video[0]
+            stream.thread_type = "AUTO"
+            check_size(stream.width, stream.height)
+            rate = float(stream.average_rate or reading.fps or DEFAULT_FPS)
+            width, height = stream.width * float(stream.sample_aspect_ratio or 1), stream.height
+            scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
+            size = round(width * scale), round(height * scale)
+            scaler, last = VideoReformatter(), -np.inf
+            for index, frame in enumerate(media.decode(stream)):
+                if index == MAX_FRAMES:
+                    raise RecordingError(f"it has over {MAX_FRAMES} frames; cut it")
+                time = index / rate if frame.time is None else frame.time
+                # Some AVIs give frames in the right order with stamps in the wrong one.
+                time = time if time > last else last + 1 / rate
+                if time - last >= SHORTEST_INTERVAL:
+                    last = time
+                    picture = scaler.reformat(
+                        frame, *size, "rgb24", interpolation="AREA"
+                    ).to_ndarray()
+                    yield time, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+
+    return Pictures(frames, path=path)

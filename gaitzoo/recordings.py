@@ -1,0 +1,87 @@
+"""What readers return and transforms take: one small value for each kind of recording."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitzoo.errors import RecordingError
+from gaitzoo.joints import MIDPOINTS
+
+Array = NDArray[Any]
+Notes = Counter[str]  # what was repaired, left out or assumed, and how many times
+
+DEFAULT_FPS = 30.0
+
+
+@dataclass
+class Pictures:
+    """Frames in time order: grey (H, W) or RGB (H, W, 3), as uint8.
+
+    `frames()` starts a new pass of (seconds, picture), so that a long video is never in memory.
+    """
+
+    frames: Callable[[], Iterator[tuple[float, Array]]]
+    are_masks: bool = False
+    background: "Pictures | None" = None
+    detector: str | None = None
+    path: Path | None = None  # of a video, whose sound track a model may want instead
+    notes: Notes = field(default_factory=Notes)
+
+
+@dataclass
+class Silhouettes:
+    """One walker's masks, each cropped to the body, and where each lay in its picture."""
+
+    masks: list[Array]
+    times: Array
+    corners: Array  # (T, 2): left and top
+    notes: Notes = field(default_factory=Notes)
+
+
+@dataclass
+class EnergyImages:
+    """Ready-made templates, each (H, W) uint8."""
+
+    images: list[Array]
+    notes: Notes = field(default_factory=Notes)
+
+
+@dataclass
+class Skeleton:
+    """Joint positions (T, J, 2 or 3) in any units and axes. Missing joints are NaN."""
+
+    positions: Array
+    joints: Sequence[str]
+    times: Array
+    notes: Notes = field(default_factory=Notes)
+
+    def select(self, wanted: Sequence[str]) -> Array:
+        """The positions of the named joints, in that order."""
+        ends = [MIDPOINTS.get(joint, (joint, joint)) for joint in wanted]
+        if missing := sorted({end for pair in ends for end in pair} - set(self.joints)):
+            raise RecordingError(f"the model needs joints that are missing: {', '.join(missing)}")
+        first, second = np.array([[self.joints.index(end) for end in pair] for pair in ends]).T
+        return (self.positions[:, first] + self.positions[:, second]) / 2
+
+
+@dataclass
+class Sound:
+    """One channel of samples."""
+
+    samples: Array
+    rate: int
+    notes: Notes = field(default_factory=Notes)
+
+
+Recording = Pictures | Silhouettes | EnergyImages | Skeleton | Sound
+
+
+def count(notes: Notes, what: str, times: Any) -> None:
+    """Add to a note, unless there is nothing to say."""
+    if times:
+        notes[what] += int(times)

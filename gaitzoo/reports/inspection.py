@@ -1,0 +1,100 @@
+"""`gaitzoo inspect`: what was found, repaired and skipped, with a preview."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.manifest import is_manifest
+from gaitzoo.data.prepared import prepare
+from gaitzoo.data.sources import detect_source
+from gaitzoo.demo.cohorts import is_simulated
+from gaitzoo.errors import GaitzooError, RecordingError
+from gaitzoo.files import children
+from gaitzoo.inputs import Input, SkeletonWindows, Templates
+from gaitzoo.readers import Reading, read
+from gaitzoo.readers.images import IMAGE_SUFFIXES
+from gaitzoo.readers.options import reading_options
+from gaitzoo.recordings import Recording, Skeleton
+from gaitzoo.reports.previews import preview
+from gaitzoo.transforms.tracks import FRAME_JOINTS
+
+
+@dataclass
+class Inspection:
+    found: dict[str, str]
+    notes: dict[str, int]  # for one recording, times; for a data set, recordings
+    skipped: dict[str, str] = field(default_factory=dict)
+    simulated: bool = False
+    preview: Path | None = None
+
+
+def inspect(path: str | Path, out: str | Path | None = None, **reading: Any) -> Inspection:
+    """Look at one recording or a whole data set. The preview goes to `out`, or a free name here."""
+    path = Path(path)
+    options = reading_options(reading)
+    if not path.exists():
+        raise GaitzooError(f"{path} does not exist.")
+    if _is_data_set(path):
+        source = detect_source(path)
+        result, first = _many(source.name, source.rows, options)
+    else:
+        result, first = _one(path, options), Row(path, "", "", "")
+    result.simulated = is_simulated(path)
+    names = (Path(f"preview-{number}.png") for number in count(1))
+    result.preview = Path(out) if out else next(name for name in names if not name.exists())
+    preview(read(first.path, first.options(options))).savefig(result.preview)
+    return result
+
+
+def _is_data_set(path: Path) -> bool:
+    if path.is_file():
+        return is_manifest(path)
+    inside = children(path)
+    frames = sum(p.suffix.lower() in (*IMAGE_SUFFIXES, ".json") for p in inside)
+    return not frames or frames < len(inside) / 2 or any(map(is_manifest, inside))
+
+
+def usual_input(recording: Recording) -> Input:
+    if isinstance(recording, Skeleton):  # only the joints that every tracker has
+        return SkeletonWindows(joints=FRAME_JOINTS, dimensions=2)
+    return Templates(size=64)
+
+
+def _one(path: Path, reading: Reading) -> Inspection:
+    try:
+        recording = read(path, reading)
+        input = usual_input(recording)
+        samples = input.samples(recording)
+    except RecordingError as error:
+        raise GaitzooError(f"{path}: {error}") from None
+    found = {
+        "Recording": type(recording).__name__.lower(),
+        "Samples": f"{len(samples.values)} ({input.kind})",
+    }
+    return Inspection(found | ({"Doubt": samples.doubt} if samples.doubt else {}), recording.notes)
+
+
+def _many(name: str, rows: list[Row], reading: Reading) -> tuple[Inspection, Row]:
+    prepared = prepare(rows, _input_for(rows, reading), reading)
+    labels = Counter(row.label for row in prepared.rows)
+    listed = [f"{label} ({number})" for label, number in list(labels.items())[:12]]
+    found = {
+        "Data set": name,
+        "Usable recordings": f"{len(prepared.rows)} of {len(rows)}",
+        "Subjects": str(len({row.subject for row in prepared.rows})),
+        f"{len(labels)} classes": ", ".join(listed + ["..."] * (len(labels) > 12)),
+    }
+    doubts = Counter(f"would be declined, {doubt}" for doubt in prepared.doubts if doubt)
+    return Inspection(found, prepared.notes + doubts, prepared.skipped), prepared.rows[0]
+
+
+def _input_for(rows: list[Row], reading: Reading) -> Input:
+    for row in rows:
+        try:
+            return usual_input(read(row.path, row.options(reading)))
+        except RecordingError as error:
+            reason = f"{row.path}: {error}"
+    raise GaitzooError(f"None of the {len(rows)} recordings can be read. {reason}")

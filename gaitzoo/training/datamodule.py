@@ -1,0 +1,182 @@
+"""The one DataModule: rows, split by a protocol, preprocessed for a model, cached and batched."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from pytorch_lightning import LightningDataModule
+from torch.utils.data import DataLoader, Dataset, Sampler
+
+from gaitzoo.console import console
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.prepared import Prepared, prepare
+from gaitzoo.data.protocols import Fold, Protocol
+from gaitzoo.data.sources import open_source
+from gaitzoo.demo.cohorts import NOTICE
+from gaitzoo.errors import GaitzooError
+from gaitzoo.models.base import Batch, GaitModel
+from gaitzoo.readers import Reading
+from gaitzoo.readers.options import reading_options
+from gaitzoo.recordings import Array
+from gaitzoo.settings import validate
+from gaitzoo.training.encoding import encoded_copies, take
+
+
+class GaitDataModule(LightningDataModule):
+    """Serves one fold to whichever model the Trainer holds, or to `model`."""
+
+    def __init__(
+        self,
+        rows: Sequence[Row],
+        *,
+        protocol: Protocol | None = None,
+        reading: Reading | None = None,
+        batch_size: int = 32,
+        workers: int = 0,
+        seed: int = 0,
+        model: GaitModel | None = None,
+    ) -> None:
+        super().__init__()
+        self.protocol, self.reading = protocol or Protocol(), reading or Reading()
+        self.rows, self.classes = rows, self.protocol.classes(rows)
+        self.batch_size, self.workers, self.seed, self.model = batch_size, workers, seed, model
+        self.prepared: Prepared | None = None
+        self.fold: Fold | None = None
+
+    @property
+    def num_classes(self) -> int:
+        return len(self.classes)
+
+    def setup(self, stage: str | None = None) -> None:
+        model = self.trainer.lightning_module if self.trainer else self.model
+        if not isinstance(model, GaitModel):
+            raise GaitzooError("Outside a Trainer, pass model=... so that the input is known.")
+        if model.task.num_classes != self.num_classes:
+            raise GaitzooError(
+                f"The data has {self.num_classes} classes and the model {model.task.num_classes}: "
+                f"create it with num_classes={self.num_classes}."
+            )
+        if not self.prepared or self.model and self.model.task.input != model.task.input:
+            self.prepared = prepare(self.rows, model.task.input, self.reading)
+            self.fold = self.protocol.split(self.prepared.rows, self.seed)[0]
+            for path, reason in self.prepared.skipped.items():
+                console.print(f"Left out {path}: {reason}")
+        self.model = model
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        split = self._split("train")
+        # Every process builds the same order and takes its own share of it.
+        rank, world = (
+            (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
+        )
+        return self._loader(
+            split, ShuffledBatches(len(split), self.batch_size, self.seed, rank, world)
+        )
+
+    def val_dataloader(self) -> DataLoader[Any]:
+        return self._in_order(self._split("validation"))
+
+    def test_dataloader(self) -> DataLoader[Any]:
+        return self._in_order(self._split("test"))
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        return self.test_dataloader()
+
+    def _split(self, part: str) -> "Split":
+        if not (self.prepared and self.fold and self.model):
+            self.setup()
+        assert self.prepared and self.fold and self.model
+        at = self.prepared.samples_of(getattr(self.fold, part))
+        index = {label: number for number, label in enumerate(self.classes)}
+        labels = np.array([index.get(row.label, -1) for row in self.prepared.rows])
+        copies = self.model.copies if part == "train" else 1
+        return Split(self.model, self.prepared, at, labels[self.prepared.owners[at]], copies)
+
+    def _in_order(self, split: "Split") -> DataLoader[Any]:
+        starts = range(0, len(split), self.batch_size)
+        return self._loader(
+            split, [np.arange(s, min(s + self.batch_size, len(split))) for s in starts]
+        )
+
+    def _loader(self, split: "Split", batches: Any) -> DataLoader[Any]:
+        # Its own generator: otherwise each new iterator would draw from the training's numbers.
+        return DataLoader(
+            split, None, sampler=batches, num_workers=self.workers, generator=torch.Generator()
+        )
+
+
+class Split(Dataset[Batch]):
+    """Every copy of some samples, indexed a whole batch at a time."""
+
+    def __init__(
+        self, model: GaitModel, prepared: Prepared, at: Array, labels: Array, copies: int
+    ) -> None:
+        self.copies = encoded_copies(model, prepared.samples, copies)
+        self.at, self.encoded = at, model.encoder is not None
+        own = torch.from_numpy(labels)
+        self.labels = torch.cat([model.labels_of_copy(own, copy) for copy in range(copies)])
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, indices: Array) -> Batch:
+        indices = np.sort(indices)
+        copy, place = np.divmod(indices, len(self.at))
+        parts = [
+            take(self.copies[c], self.at[place[copy == c]], self.encoded) for c in np.unique(copy)
+        ]
+        x = torch.cat(parts) if len(parts) > 1 else parts[0]
+        return Batch(x, self.labels[indices], torch.from_numpy(indices))
+
+
+class ShuffledBatches(Sampler[Array]):
+    """Batches of near equal size, so that none is left with one sample for BatchNorm.
+
+    The order depends on the seed and the epoch alone, which lets a run resume exactly.
+    """
+
+    def __init__(self, samples: int, size: int, seed: int, rank: int = 0, world: int = 1) -> None:
+        self.samples, self.seed, self.rank, self.world = samples, seed, rank, world
+        self.steps = max(1, min(-(-samples // (size * world)), samples // (2 * world)))
+        self.epoch = 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return self.steps
+
+    def __iter__(self) -> Iterator[Array]:
+        order = np.random.default_rng([self.seed, self.epoch]).permutation(self.samples)
+        self.epoch += 1
+        return iter(np.array_split(order, self.steps * self.world)[self.rank :: self.world])
+
+
+def create_datamodule(
+    name: str,
+    root: str | Path | None = None,
+    *,
+    model: GaitModel | None = None,
+    protocol: str | dict[str, Any] = "holdout",
+    reading: dict[str, Any] | None = None,
+    batch_size: int = 32,
+    workers: int = 0,
+    seed: int = 0,
+    **settings: Any,
+) -> GaitDataModule:
+    """A data set's first fold, as a LightningDataModule. With no `root`, its simulated cohort."""
+    source = open_source(name, None if root is None else Path(root), settings)
+    if source.simulated:
+        console.print(NOTICE)
+    chosen = {"name": protocol} if isinstance(protocol, str) else protocol
+    return GaitDataModule(
+        source.rows,
+        protocol=validate(Protocol, chosen, "the protocol"),
+        reading=reading_options(reading or {}),
+        batch_size=batch_size,
+        workers=workers,
+        seed=seed,
+        model=model,
+    )

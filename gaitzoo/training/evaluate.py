@@ -1,0 +1,102 @@
+"""`gaitzoo evaluate`: a finished model scored on labelled recordings."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaitzoo.console import progress
+from gaitzoo.data.cache import rows_at
+from gaitzoo.data.prepared import Prepared, prepare
+from gaitzoo.data.protocols import Fold
+from gaitzoo.data.sources import detect_source
+from gaitzoo.errors import GaitzooError
+from gaitzoo.recordings import Array
+from gaitzoo.training.experiment import seen_by
+from gaitzoo.training.folds import describe
+from gaitzoo.training.gallery import match
+from gaitzoo.training.metrics import Answers, score
+from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.loading import load
+from gaitzoo.zoo.predictor import Predictor
+from gaitzoo.zoo.trust import pool, strangeness
+
+_CHUNK = 256  # samples
+
+
+def evaluate(
+    model: str | Path,
+    data: str | Path,
+    *,
+    protocol: str | None = None,
+    out: str | Path | None = None,
+    **reading: Any,
+) -> Run:
+    """Score every recording in `data`; with `protocol="gallery-probe"`, match their embeddings."""
+    if protocol not in (None, "gallery-probe"):
+        raise GaitzooError("evaluate scores all the data. Its one protocol is gallery-probe.")
+    out = None if out is None else Path(out)
+    if out:
+        Run.check_free(out)
+    predictor = load(model)
+    card = predictor.config.card
+    source = detect_source(Path(data), card.dataset, card.dataset_settings)
+    rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]
+    prepared = prepare(rows or source.rows, predictor.input, predictor.reading(reading))
+    logits, embeddings = _read_out(predictor, prepared)
+    if protocol:
+        answers, rank1 = match(prepared.rows, embeddings)
+    else:
+        answers, rank1 = _answers(predictor, prepared, logits, embeddings), None
+    seen = seen_by(card, answers.rows)
+    everything = Fold("test", [], [], list(range(len(answers.rows))))
+    facts = {
+        "model": predictor.config.model,
+        "data": source.name,
+        "simulated": source.simulated,
+        "protocol": protocol or "evaluate",
+        "leaky": bool(seen),
+        "seen_subjects": seen,
+        **score(answers),
+        **({"rank1": rank1} if rank1 else {}),
+        "folds": [
+            describe([everything], answers.rows, answers)[0] | {"train_subjects": card.subjects}
+        ],
+        "n_skipped": len(prepared.skipped),
+        "skipped": prepared.skipped,
+    }
+    run = Run.create(out, "evaluate")
+    run.write_results(answers, facts)
+    return run
+
+
+def _read_out(predictor: Predictor, prepared: Prepared) -> tuple[Array, Array]:
+    total = prepared.starts[-1]
+    chunks = np.array_split(np.arange(total), -(-total // _CHUNK))
+    outputs = [
+        predictor.engine(rows_at(prepared.samples, at)) for at in progress(chunks, "Scoring")
+    ]
+    logits, embeddings = (np.concatenate(part) for part in zip(*outputs, strict=True))
+    return pool(logits, np.diff(prepared.starts)), pool(embeddings, np.diff(prepared.starts))
+
+
+def _answers(predictor: Predictor, prepared: Prepared, logits: Array, embeddings: Array) -> Answers:
+    """Labels are matched to classes by name. One that the model lacks is always an error."""
+    known = {label.casefold(): label for label in predictor.classes}
+    rows = [replace(r, label=known.get(r.label.casefold(), r.label)) for r in prepared.rows]
+    others = sorted({row.label for row in rows} - set(predictor.classes))
+    if all(row.label in others for row in rows):
+        raise GaitzooError(
+            f"The data's labels ({', '.join(others[:8])}) are none of the model's classes "
+            f"({', '.join(predictor.classes[:8])})."
+        )
+    calibration = predictor.config.calibration
+    strange = strangeness(predictor.prototypes, logits, embeddings)
+    return Answers(
+        rows,
+        predictor.classes + others,
+        np.pad(calibration.probabilities(logits), ((0, 0), (0, len(others)))),
+        [calibration.reason(*each) for each in zip(prepared.doubts, strange, strict=True)],
+        ["test"] * len(rows),
+    )

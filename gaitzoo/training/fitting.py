@@ -1,0 +1,149 @@
+"""One model trained on one fold, with Lightning."""
+
+import logging
+import os
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import torch
+from pytorch_lightning.callbacks import Callback, Checkpoint
+from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+from rich.progress import Progress
+
+from gaitzoo.console import console
+from gaitzoo.errors import GaitzooError
+from gaitzoo.files import atomic
+from gaitzoo.models.base import GaitModel
+from gaitzoo.training.datamodule import GaitDataModule
+from gaitzoo.training.recipe import Recipe
+
+CHECKPOINT = "last.ckpt"
+
+
+def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, title: str) -> None:
+    """Train, from the folder's checkpoint if it has one."""
+    settings = recipe.trainer
+    if settings.devices * settings.num_nodes > 1 and not model.distributable:
+        raise GaitzooError(f"{recipe.model.name} cannot be distributed: train it on one device.")
+    for name in ("pytorch_lightning", "lightning_fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    checkpoint = folder / CHECKPOINT
+    validates = bool(data.fold and data.fold.validation) and recipe.protocol.name != "gallery-probe"
+    options: dict[str, Any] = {
+        **settings.model_dump(
+            include={"max_epochs", "accelerator", "devices", "num_nodes", "strategy"}
+        ),
+        "precision": _precision(settings.precision, settings.accelerator),
+        "check_val_every_n_epoch": max(1, settings.max_epochs // 2),
+        "limit_val_batches": 1.0 if validates else 0,
+        **model.trainer_needs,
+    }
+    with warnings.catch_warnings():
+        # Lightning's advice on workers, log folders and frozen modules does not apply here.
+        warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
+        trainer = pl.Trainer(
+            **options,
+            logger=_loggers(recipe, folder),
+            callbacks=[
+                _SeedEachEpoch(recipe.seed),
+                _Bar(title),
+                _Save(checkpoint, settings.checkpoint_seconds),
+            ],
+            default_root_dir=folder,
+            num_sanity_val_steps=0,
+            use_distributed_sampler=False,
+            enable_model_summary=False,
+            enable_progress_bar=False,
+        )
+        resume_from = checkpoint if checkpoint.exists() else None
+        trainer.fit(model.train(), datamodule=data, ckpt_path=resume_from, weights_only=True)
+    for logger in trainer.loggers:
+        if isinstance(logger, WandbLogger):
+            logger.experiment.finish()
+
+
+def _precision(asked: str, accelerator: str) -> str:
+    """`auto` is bf16 where the hardware does it natively."""
+    if asked != "auto":
+        return asked
+    on_gpu = accelerator != "cpu" and torch.cuda.is_available()
+    native = (
+        torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    )
+    return "bf16-mixed" if native else "32"
+
+
+def _loggers(recipe: Recipe, folder: Path) -> list[Logger]:
+    loggers: list[Logger] = [CSVLogger(folder, name="logs")]
+    if recipe.trainer.logger != "csv":
+        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+        try:
+            import wandb
+        except ImportError:
+            raise GaitzooError("This recipe logs to wandb: pip install wandb") from None
+        # With no key, wandb would stop to ask for one.
+        online = recipe.trainer.logger == "wandb" and _has_wandb_key(wandb)
+        if recipe.trainer.logger == "wandb" and not online:
+            console.print("wandb has no key, so it logs offline. `wandb sync` uploads the logs.")
+        folder.mkdir(parents=True, exist_ok=True)
+        loggers.append(WandbLogger(folder.name, folder, offline=not online, project="gaitzoo"))
+    return loggers
+
+
+def _has_wandb_key(wandb: Any) -> bool:
+    from requests.utils import get_netrc_auth
+
+    settings = wandb.setup().settings
+    return bool(settings.api_key or get_netrc_auth(settings.base_url))
+
+
+class _SeedEachEpoch(Callback):
+    """An epoch's random numbers must not depend on whether the run was resumed before it."""
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+
+    def on_train_epoch_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
+
+
+class _Save(Checkpoint):
+    def __init__(self, path: Path, seconds: float) -> None:
+        self.path, self.seconds, self.last = path, seconds, time.monotonic()
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        due = time.monotonic() - self.last >= self.seconds and not trainer.should_stop
+        if not trainer.strategy.broadcast(due) or trainer.current_epoch + 1 == trainer.max_epochs:
+            return
+        if trainer.is_global_zero:
+            with atomic(self.path) as scratch:
+                trainer.save_checkpoint(scratch)
+        else:
+            trainer.save_checkpoint(self.path)  # every process must call; only the first writes
+        self.last = time.monotonic()
+
+
+class _Bar(Callback):
+    """One bar for the whole fit."""
+
+    def __init__(self, title: str) -> None:
+        self.bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+        self.task = self.bar.add_task(title, total=1)
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if trainer.is_global_zero and not self.bar.disable:
+            self.bar.start()
+
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, pl_module: Any, outputs: Any, batch: Any, batch_idx: int
+    ) -> None:
+        epochs = trainer.current_epoch + (batch_idx + 1) / trainer.num_training_batches
+        self.bar.update(self.task, completed=epochs / (trainer.max_epochs or 1))
+
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        self.bar.live.stop()
+
+    on_exception = on_train_end

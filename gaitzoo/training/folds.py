@@ -1,0 +1,75 @@
+"""From the outputs that a run keeps for each fold to its calibration and its scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.protocols import Fold
+from gaitzoo.training.gallery import match
+from gaitzoo.training.metrics import Answers, score
+from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.trust import Calibration
+
+
+class Kept:
+    """A run's rows and folds, with each fold's validation and test outputs."""
+
+    def __init__(self, run: Run) -> None:
+        self.rows, self.folds, facts = run.read_split()
+        self.classes, self.doubts = facts["classes"], facts["doubts"]
+        index = {label: number for number, label in enumerate(self.classes)}
+        self.labels = np.array([index.get(row.label, -1) for row in self.rows])
+        numbers = range(len(self.folds))
+        self.tests = [run.read_outputs(number, "test") for number in numbers]
+        self.validations = [run.read_outputs(number, "validation") for number in numbers]
+
+    def calibration(self, scored: Sequence[int] = ()) -> Calibration:
+        """Fitted on every fold's validation outputs, less those of the rows to be `scored`.
+
+        One fold validates on a subject or two, which is too few to set a limit by.
+        """
+        rows, logits, strange = (np.concatenate([v[k] for v in self.validations]) for k in range(3))
+        free = ~np.isin(rows, scored)
+        return Calibration.fit(logits[free], self.labels[rows[free]], strange[free])
+
+    def results(self, protocol: str) -> tuple[Answers, dict[str, Any]]:
+        if protocol == "gallery-probe":
+            tested = [self.rows[i] for i in self.tests[0].rows]
+            answers, rank1 = match(tested, self.tests[0].embeddings)
+            extra: dict[str, Any] = {"rank1": rank1}
+        else:
+            answers = self._answers()
+            hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
+            extra = {"sample_accuracy": hits / samples}
+        return answers, score(answers) | extra | {"folds": describe(self.folds, self.rows, answers)}
+
+    def _answers(self) -> Answers:
+        rows, probabilities, reasons, names = [], [], [], []
+        for fold, test in zip(self.folds, self.tests, strict=True):
+            calibration = self.calibration(fold.test)
+            probabilities.append(calibration.probabilities(test.logits))
+            for index, strange in zip(test.rows, test.strangeness, strict=True):
+                rows.append(self.rows[index])
+                reasons.append(calibration.reason(self.doubts[index], strange))
+                names.append(fold.name)
+        return Answers(rows, self.classes, np.concatenate(probabilities), reasons, names)
+
+
+def describe(folds: list[Fold], rows: list[Row], answers: Answers) -> list[dict[str, Any]]:
+    def subjects(indices: list[int]) -> list[str]:
+        return list(dict.fromkeys(rows[i].subject for i in sorted(indices)))
+
+    right, names = answers.right, np.array(answers.folds)
+    return [
+        {
+            "name": fold.name,
+            "train_subjects": subjects(fold.train + fold.validation),
+            "validation_subjects": subjects(fold.validation),
+            "test_subjects": subjects(fold.test),
+            "n_test": int((names == fold.name).sum()),
+            "accuracy": float(right[names == fold.name].mean()),
+        }
+        for fold in folds
+    ]

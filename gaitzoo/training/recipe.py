@@ -1,0 +1,129 @@
+"""Recipes: everything that a training run is told, in one validated YAML file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, model_validator
+
+from gaitzoo.data.protocols import Protocol
+from gaitzoo.errors import GaitzooError, unknown
+from gaitzoo.models.task import Optimizer
+from gaitzoo.readers import Reading
+from gaitzoo.recipe_files import find_recipe
+from gaitzoo.settings import Settings, read_yaml, validate
+
+
+class Named(Settings):
+    """A registry entry's name. The other keys are its own settings, which it checks itself."""
+
+    model_config = ConfigDict(extra="allow")
+    name: str
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Data(Named):
+    root: Path | None = None  # None is the simulated cohort
+    demo: bool = True  # False: this recipe is for real data only
+
+
+class Trainer(Settings):
+    max_epochs: int = Field(10, ge=1)
+    batch_size: int = Field(32, ge=2)
+    workers: int = Field(0, ge=0)
+    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    devices: int = Field(1, ge=1)
+    num_nodes: int = Field(1, ge=1)
+    strategy: Literal["auto", "ddp"] = "auto"
+    precision: Literal["32", "bf16-mixed", "16-mixed", "auto"] = "32"
+    logger: Literal["csv", "wandb", "wandb-offline"] = "csv"
+    checkpoint_seconds: float = Field(30, ge=0)  # the least time between checkpoints
+
+
+class Card(Settings):
+    """What a bundle says of itself, beside what the run measures."""
+
+    data: str = ""
+    terms: str = ""
+    limits: str = ""
+
+
+class Recipe(Settings):
+    seed: int = Field(0, ge=0, lt=2**31)
+    model: Named
+    weights: str | None = None  # a model to start from
+    data: Data
+    reading: Reading = Reading()
+    input: dict[str, Any] = {}
+    # True, False, or the labels that a mirror exchanges, such as {left_load: right_load}.
+    mirror: bool | dict[str, str] = True
+    protocol: Protocol = Protocol()
+    optimizer: Optimizer = Optimizer()
+    trainer: Trainer = Trainer()
+    card: Card = Card()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_names(cls, values: Any) -> Any:
+        """`model: fp-gcn` is short for `model: {name: fp-gcn}`."""
+        return {key: _section(key, value) for key, value in values.items()}
+
+    def mirrored_classes(self, classes: list[str]) -> list[int] | bool:
+        if self.mirror is False:
+            return False
+        pairs = {} if self.mirror is True else self.mirror
+        twins = pairs | {right: left for left, right in pairs.items()}
+        for label in twins.keys() - set(classes):
+            raise GaitzooError(f"In mirror: {unknown('label', label, classes)}")
+        for label in classes:
+            other = _other_side(label)
+            if label not in twins and other != label.lower() and other in map(str.lower, classes):
+                raise GaitzooError(
+                    f"The labels '{label}' and '{other}' name sides, and training mirrors walks. "
+                    f"Add to the recipe  mirror: {{{label}: {other}}}  or  mirror: false"
+                )
+        return [classes.index(twins.get(label, label)) for label in classes]
+
+
+def _other_side(label: str) -> str:
+    return "right".join(part.replace("right", "left") for part in label.lower().split("left"))
+
+
+def _section(key: str, value: Any) -> Any:
+    named = key in ("model", "data", "protocol", "optimizer")
+    return {"name": value} if named and isinstance(value, str) else value
+
+
+def load_recipe(
+    recipe: str | Path | Mapping[str, Any], changes: Mapping[str, Any] | None = None
+) -> Recipe:
+    """Read a recipe by path or by name, and apply `changes`, whose keys are dotted."""
+    if isinstance(recipe, Mapping):
+        values, where = dict(recipe), "the recipe"
+    else:
+        path = find_recipe(recipe)
+        values, where = read_yaml(path), str(path)
+        _anchor_paths(values, path.parent)
+    for key, value in (changes or {}).items():
+        values = _changed(values, key.lower().split("."), value)
+    return validate(Recipe, values, where)
+
+
+def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
+    """Paths in a recipe file are relative to it."""
+    for section, key in (("data", "root"), ("reading", "format"), ("reading", "background")):
+        if isinstance(part := values.get(section), dict) and isinstance(part.get(key), str):
+            part[key] = folder / Path(part[key].replace("\\", "/")).expanduser()
+
+
+def _changed(values: Any, keys: list[str], value: Any) -> Any:
+    if not keys:
+        return value
+    values = dict(values) if isinstance(values, Mapping) else {}
+    inner = _section(keys[0], values.get(keys[0]))
+    if len(keys) == 1 and isinstance(value, str) and isinstance(inner, Mapping) and "name" in inner:
+        return values | {keys[0]: {**inner, "name": value}}
+    return values | {keys[0]: _changed(inner, keys[1:], value)}

@@ -1,0 +1,186 @@
+"""`gaitzoo train`: every fold in turn, then the saved model and the results."""
+
+import os
+import shutil
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from filelock import FileLock, Timeout
+from pytorch_lightning.utilities import rank_zero_only
+
+from gaitzoo.console import console
+from gaitzoo.data.protocols import Fold
+from gaitzoo.demo.cohorts import NOTICE
+from gaitzoo.errors import GaitzooError
+from gaitzoo.files import fingerprint, write_text
+from gaitzoo.models.base import GaitModel
+from gaitzoo.recordings import Array
+from gaitzoo.training.experiment import Experiment, resolve, with_validation
+from gaitzoo.training.fitting import CHECKPOINT
+from gaitzoo.training.folds import Kept
+from gaitzoo.training.metrics import model_size
+from gaitzoo.training.recipe import load_recipe
+from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.bundle import PROTOTYPES, write_bundle
+from gaitzoo.zoo.state import tensors_of
+
+_SHARED_FOLDER = "GAITZOO_RUN"  # tells the processes that DDP starts where the run is
+_CARD_SCORES = ("accuracy", "macro_f1", "answered", "accuracy_answered", "calibration_error")
+
+
+def train(
+    recipe: str | Path | Mapping[str, Any],
+    data: str | Path | None = None,
+    *,
+    protocol: str | None = None,
+    out: str | Path | None = None,
+    set: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    **reading: Any,
+) -> Run:
+    """Train and score a recipe. `set` changes it, as in `{"trainer.max_epochs": 5}`.
+
+    Other keywords are reading options, such as `fps=25`.
+    """
+    given = {"data.root": data and Path(data).absolute(), "protocol.name": protocol}
+    given |= {f"reading.{key}": value for key, value in reading.items()}
+    changes = {**(set or {}), **{key: value for key, value in given.items() if value is not None}}
+    resolved = resolve(load_recipe(recipe, changes))
+    name = resolved.model.name if isinstance(recipe, Mapping) else Path(recipe).stem
+    out = None if out is None else Path(out)
+    if rank_zero_only.rank:  # type: ignore[attr-defined]
+        console.quiet = True
+        run = Run(Path(os.environ.get(_SHARED_FOLDER) or out or name))
+        _Training(Experiment(resolved), run, leads=False).carry_out()
+        return run
+
+    if out and not resume:
+        Run.check_free(out)  # before the data is read, which can take minutes
+    experiment = Experiment(resolved)
+    _announce(experiment)
+    run = (Run(out) if out else Run.latest(name)) if resume else Run.create(out, name)
+    os.environ[_SHARED_FOLDER] = str(run.folder.absolute())
+    try:
+        with FileLock(run.folder / ".lock", timeout=0):
+            _record_or_check(experiment, run)
+            if not run.finished:
+                _Training(experiment, run, leads=True).carry_out()
+    except Timeout:
+        raise GaitzooError(f"Another process is training in {run.folder}.") from None
+    return run
+
+
+def _announce(experiment: Experiment) -> None:
+    rows, skipped = experiment.rows, experiment.prepared.skipped
+    subjects = len({row.subject for row in rows})
+    console.print(f"{len(rows)} recordings, {subjects} subjects, {len(experiment.classes)} classes")
+    if experiment.source.simulated:
+        console.print(f"{NOTICE} Pass --data PATH to use your own.", style="yellow")
+    for path, reason in list(skipped.items())[:10]:
+        console.print(f"Left out {path}: {reason}", style="yellow")
+    if len(skipped) > 10:
+        console.print(f"and {len(skipped) - 10} more, which metrics.json lists.", style="yellow")
+
+
+def _record_or_check(experiment: Experiment, run: Run) -> None:
+    """Write down what the run is; or, on resuming, make sure that it still is that."""
+    recipe, prepared = experiment.recipe.model_dump(mode="json"), experiment.prepared
+    described = [
+        (row.label, row.subject, row.recording, row.view, row.fold) for row in prepared.rows
+    ]
+    digests = {"recipe": fingerprint(recipe), "data": fingerprint(prepared.digests, described)}
+    if (run.folder / "split.json").exists():
+        for what, digest in digests.items():
+            if run.read_split()[2]["digests"][what] != digest:
+                raise GaitzooError(
+                    f"The {what} differs from that of {run.folder}, so it cannot resume."
+                )
+        return
+    Run.check_free(run.folder, but="recipe.yaml")
+    write_text(
+        run.folder / "recipe.yaml", yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True)
+    )
+    facts = {"digests": digests, "classes": experiment.classes, "doubts": prepared.doubts}
+    run.write_split(experiment.rows, experiment.folds, **facts)
+
+
+class _Training:
+    """Under DDP every process trains, and only the one that `leads` scores and writes."""
+
+    def __init__(self, experiment: Experiment, run: Run, leads: bool) -> None:
+        self.experiment, self.run, self.leads = experiment, run, leads
+        self.protocol = experiment.recipe.protocol
+
+    def carry_out(self) -> None:
+        started, folds = time.monotonic(), self.experiment.folds
+        # A lone fold's model is the one saved, so its work is done only when the run is.
+        todo = [
+            k for k in range(len(folds)) if len(folds) == 1 or not self.run.has_outputs(k, "test")
+        ]
+        for number in todo:
+            model, fold = self._fold(number)
+        if len(folds) > 1:
+            fold = Fold("all", list(range(len(self.experiment.rows))), [], [])
+            model = self.experiment.train(fold, self.run.folder / "folds" / "all", "All the data")
+        if self.leads:
+            self._finish(model, fold, time.monotonic() - started)
+        if torch.distributed.is_available() and torch.distributed.is_initialized():
+            torch.distributed.barrier()
+
+    def _fold(self, number: int) -> tuple[GaitModel, Fold]:
+        experiment, folder = self.experiment, self.run.fold_folder(number)
+        fold, started = experiment.folds[number], time.monotonic()
+        title = f"Fold {number + 1} of {len(experiment.folds)}"
+        model = experiment.train(fold, folder, title)
+        prototypes = self._keep(model, fold, number, "validation", None)
+        if self.protocol.refits(experiment.rows, fold):
+            fold, prototypes = with_validation(fold), None
+            model = experiment.train(fold, folder / "refit", f"{title}, with its validation rows")
+        self._keep(model, fold, number, "test", prototypes)
+        console.print(f"{title} took {time.monotonic() - started:.0f} s")
+        return model, fold
+
+    def _keep(
+        self, model: GaitModel, fold: Fold, number: int, part: str, prototypes: Array | None
+    ) -> Array | None:
+        if self.leads:
+            if prototypes is None:
+                prototypes = self.experiment.prototypes(model, fold.train)
+            outputs = self.experiment.outputs(model, getattr(fold, part), prototypes)
+            self.run.write_outputs(number, part, outputs)
+        return prototypes
+
+    def _finish(self, model: GaitModel, fold: Fold, seconds: float) -> None:
+        experiment, run = self.experiment, self.run
+        kept = Kept(run)
+        answers, scores = kept.results(self.protocol.name)
+        config = experiment.config(model, fold.train + fold.validation)
+        card = {name: scores[name] for name in _CARD_SCORES if scores[name] is not None}
+        config = config.model_copy(
+            update={
+                "calibration": kept.calibration(),
+                "card": config.card.model_copy(update={"scores": card}),
+            }
+        )
+        shutil.rmtree(run.folder / "model", ignore_errors=True)  # left by an interrupted finish
+        prototypes = experiment.prototypes(model, fold.train)
+        write_bundle(run.folder / "model", config, tensors_of(model) | {PROTOTYPES: prototypes})
+        facts = {
+            "model": config.model,
+            "data": experiment.source.name,
+            "simulated": config.card.simulated,
+            "protocol": self.protocol.name,
+            "leaky": config.card.leaky,
+            **scores,
+            **model_size(model),
+            "seconds": round(seconds, 1),
+            "n_skipped": len(experiment.prepared.skipped),
+            "skipped": experiment.prepared.skipped,
+        }
+        run.write_results(answers, facts)
+        for checkpoint in run.folder.rglob(f"*{CHECKPOINT}"):
+            checkpoint.unlink()

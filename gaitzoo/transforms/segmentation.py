@@ -1,0 +1,49 @@
+"""From pictures to one walker's silhouettes."""
+
+from collections.abc import Iterator
+
+import cv2
+
+from gaitzoo.errors import RecordingError
+from gaitzoo.readers.images import grey
+from gaitzoo.recordings import Array, Pictures, Silhouettes
+from gaitzoo.transforms.background import Background, check_camera, rgb, spread_sample
+from gaitzoo.transforms.detector import confiner
+from gaitzoo.transforms.following import follow_walker
+
+SAMPLED_FRAMES = 12
+
+
+def find_walker(pictures: Pictures) -> Silhouettes:
+    masks = _given_masks(pictures) if pictures.are_masks else _moving_parts(pictures)
+    return follow_walker(masks, pictures.notes)
+
+
+def _given_masks(pictures: Pictures) -> Iterator[tuple[float, Array]]:
+    return ((time, binarise(frame)) for time, frame in pictures.frames())
+
+
+def _moving_parts(pictures: Pictures) -> Iterator[tuple[float, Array]]:
+    """Two passes: one to see the scene, and one to subtract it."""
+    samples = _sample(pictures)
+    check_camera([frame for _, frame in samples])
+    empty = _sample(pictures.background) if pictures.background else samples
+    background = Background([frame for _, frame in empty])
+    masks = ((time, background.subtract(rgb(frame))) for time, frame in pictures.frames())
+    if not pictures.detector:
+        return masks
+    confine = confiner(pictures.detector, [(t, f, background.subtract(f)) for t, f in samples])
+    return ((time, confine(time, mask)) for time, mask in masks)
+
+
+def _sample(pictures: Pictures) -> list[tuple[float, Array]]:
+    if not (samples := spread_sample(pictures.frames(), SAMPLED_FRAMES)):
+        raise RecordingError("it holds no frames")
+    return [(time, rgb(frame)) for time, frame in samples]
+
+
+def binarise(frame: Array) -> Array:
+    """0 and 255, with the walker white whichever way round the mask was saved."""
+    frame = grey(frame)
+    mask = cv2.threshold(frame, max(int(frame.max()) // 2, 32), 255, cv2.THRESH_BINARY)[1]
+    return ~mask if cv2.countNonZero(mask) > 0.8 * mask.size else mask

@@ -1,0 +1,84 @@
+"""Aligned frames, and the energy images made from them. Images are float32 from 0 to 1."""
+
+import cv2
+import numpy as np
+
+from gaitzoo.recordings import Array
+
+
+def align(masks: list[Array], size: int) -> Array:
+    """(T, size, size) uint8: each body scaled to the full height and centred on its upper half."""
+    frames = np.zeros((len(masks), size, size), np.uint8)
+    for frame, mask in zip(frames, masks, strict=True):
+        if len(mask) > 1.5 * size:  # a plain warp would skip pixels
+            width = max(1, round(mask.shape[1] * size / len(mask)))
+            mask = cv2.resize(mask, (width, size), interpolation=cv2.INTER_AREA)
+        scale = size / len(mask)
+        columns = cv2.reduce(mask[: len(mask) // 2 + 1], 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0]
+        centre = columns @ np.arange(len(columns)) / max(columns.sum(), 1)
+        move = np.array([[scale, 0, (size - 1) / 2 - scale * centre], [0, scale, (scale - 1) / 2]])
+        cv2.warpAffine(mask, move, (size, size), frame)
+    return frames
+
+
+def stride_curve(frames: Array) -> Array:
+    """How far apart the legs are in each aligned frame, as a share of the height.
+
+    The paper takes the bounding box's width, which one stray pixel, an arm or a bag can set.
+    """
+    size = frames.shape[1]
+    columns = frames[:, round(0.65 * size) :].sum(1, dtype=np.float32) + 1e-6
+    columns /= columns.sum(1, keepdims=True)
+    across = np.linspace(0, 1, size)
+    return np.sqrt(np.maximum(columns @ across**2 - (columns @ across) ** 2, 0))
+
+
+def gei(frames: Array) -> Array:
+    """Gait energy image: the mean frame."""
+    return frames.sum(0, dtype=np.float32) / np.float32(255 * len(frames))
+
+
+def geni(mean: Array) -> Array:
+    """Gait entropy image: each pixel's binary entropy, stretched to the full range."""
+    entropy = -sum(p * np.log2(np.maximum(p, 1e-12)) for p in (mean, 1 - mean))
+    return (entropy - np.min(entropy)) / max(np.ptp(entropy), 1e-12)
+
+
+def aei(frames: Array) -> Array:
+    """Active energy image: the mean absolute difference of neighbouring frames."""
+    if len(frames) < 2:
+        return np.zeros(frames.shape[1:], np.float32)
+    return gei(cv2.absdiff(*(f.reshape(len(f), -1) for f in (frames[1:], frames[:-1])))).reshape(
+        frames.shape[1:]
+    )
+
+
+def fusion_weights(images: Array) -> Array:
+    """The weights of the three images in an FEI.
+
+    The paper's descent, `w += rate * G @ (1 - w); w /= w.sum()` with G their Gram matrix, stops
+    where G @ (1 - w) is parallel to w, whatever the rate. Iterating on that needs no rate.
+    """
+    flat = images.reshape(len(images), -1).astype(np.float64)
+    gram = flat @ flat.T + 1e-12
+    weights = np.full(len(images), 1 / len(images))
+    for _ in range(200):
+        pull = gram @ (1 - weights)
+        step = (pull / pull.sum() - weights) / 2
+        weights += step
+        if np.abs(step).max() < 1e-6:
+            break
+    return weights
+
+
+def energy_image(frames: Array, kind: str) -> Array:
+    """(H, W, C): one template of a cycle's aligned frames, or for `stack` all three."""
+    mean = gei(frames)
+    if kind == "gei":
+        return mean[..., None]
+    images = np.stack([mean, geni(mean), aei(frames)]).astype(np.float32)
+    if kind == "fei":
+        return np.tensordot(fusion_weights(images).astype(np.float32), images, 1)[..., None]
+    if kind == "stack":  # the AEI is faint, and its level follows the frame rate
+        images[2] /= max(images[2].max(), 1e-6)
+    return np.moveaxis(images[{"geni": [1], "aei": [2], "stack": [0, 1, 2]}[kind]], 0, -1)

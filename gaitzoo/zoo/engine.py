@@ -1,0 +1,32 @@
+"""Running a model's network in torch."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+
+from gaitzoo.models.base import GaitModel
+from gaitzoo.recordings import Array
+
+
+def best_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def batch_size_for(shape: Sequence[int]) -> int:
+    """As many samples as keep a network's activations in the processor's cache."""
+    return max(8, min(256, 2**19 // math.prod(shape)))
+
+
+class TorchEngine:
+    """Samples to (logits, embeddings)."""
+
+    def __init__(self, model: GaitModel) -> None:
+        self.model = model.to(best_device()).eval()
+
+    def __call__(self, samples: Array) -> tuple[Array, Array]:
+        batches = torch.tensor(samples).split(batch_size_for(samples.shape[1:]))
+        with torch.inference_mode():
+            outputs = [self.model.read_out(batch.to(self.model.device)) for batch in batches]
+        logits, embeddings = (torch.cat(part).cpu().numpy() for part in zip(*outputs, strict=True))
+        return logits, embeddings

@@ -1,0 +1,12 @@
+# Our own small temporal CNN. With no --data, it trains on simulated walks.
+seed: 0
+model:
+  name: gait-tcn
+data:
+  name: gist
+optimizer:
+  lr: 4.0e-3
+trainer:
+  max_epochs: 5
+  batch_size: 128
+  precision: auto
