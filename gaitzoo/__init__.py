@@ -18,24 +18,31 @@ list_fusion, register_fusion = FUSION.names, FUSION.register
 list_weights = WEIGHTS.names
 
 _HOMES = {
+    "Boosted": "models.boosting",
     "Classifier": "models.gradient",
     "Dataset": "data.dataset",
     "Prediction": "zoo.predictor",
     "Row": "data.dataset",
+    "Skeleton": "recordings",
+    "SkeletonClassifier": "models.skeleton",
+    "Sound": "recordings",
     "Task": "models.task",
     "create_datamodule": "training.datamodule",
     "create_model": "models.factory",
     "evaluate": "training.evaluate",
+    "export": "zoo.export",
+    "fuse": "training.fuse",
     "inspect": "reports.inspection",
     "list_recipes": "recipe_files",
     "load": "zoo.loading",
     "train": "training.train",
+    "write_report": "reports.prediction_report",
     "write_demo": "demo.cohorts",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("inputs", "testing"):
+    if name in ("fusion", "inputs", "testing"):
         return import_module(f"gaitzoo.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'gaitzoo' has no attribute '{name}'")

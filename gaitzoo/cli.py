@@ -2,6 +2,7 @@
 
 import json
 import sys
+import warnings
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +13,8 @@ from typer import Argument, Option
 import gaitzoo
 from gaitzoo.console import console
 from gaitzoo.errors import GaitzooError
-from gaitzoo.reports.terminal import say, show_results, show_table
+from gaitzoo.reports.terminal import say, show_prediction, show_results, show_table
+from gaitzoo.reports.wording import card_lines
 
 app = typer.Typer(
     help="Tell kinds of gait, and people, apart from silhouettes, video, skeletons and sound.",
@@ -79,8 +81,11 @@ def evaluate(
 @app.command()
 def predict(
     model: Model,
-    paths: Annotated[list[str], Argument(help="Files, or folders of frames.")],
+    paths: Annotated[
+        list[str], Argument(help="Files or folders of frames; for a fused model, name=PATH.")
+    ],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
+    report: Annotated[Path | None, Option(help="An HTML page of what drove each answer.")] = None,
     format: Format = None,
     fps: Fps = None,
     background: Background = None,
@@ -91,16 +96,52 @@ def predict(
     predictor = gaitzoo.load(model)
     if predictor.config.card.simulated:
         console.print("This model was trained on simulated data only.", style="yellow")
-    failed = False
-    for prediction in predictor.predict_each(paths, **reading):
-        failed |= prediction.error is not None
+    sources = _events(paths) if hasattr(predictor, "sources") else paths
+    predictions = []
+    for prediction in predictor.predict_each(sources, **reading):
+        predictions.append(prediction)
         if as_json:
             print(json.dumps(prediction.as_dict()), flush=True)
         else:
-            say(f"{prediction.input}: {prediction}")
-            for note, times in prediction.notes.items():
-                console.print(f"  {note}" + f": {times}" * (times > 1), style="dim")
-    raise typer.Exit(int(failed))
+            show_prediction(prediction)
+    if report:
+        gaitzoo.write_report(report, predictor, sources, predictions, **reading)
+        console.print(f"Report: {report}")
+    raise typer.Exit(int(any(prediction.error for prediction in predictions)))
+
+
+def _events(arguments: list[str]) -> list[dict[str, str]]:
+    """From `a=1.csv b=1.wav a=2.csv`: a name that comes again starts the next event."""
+    events: list[dict[str, str]] = [{}]
+    for name, equals, path in (argument.partition("=") for argument in arguments):
+        if not equals:
+            return [{}]  # the predictor then says which names it takes
+        if name in events[-1]:
+            events.append({})
+        events[-1][name] = path
+    return events
+
+
+@app.command()
+def fuse(
+    runs: Annotated[list[str], Argument(help="Two or more run folders, each RUN or name=RUN.")],
+    strategy: Annotated[str, Option(help="See `gaitzoo list fusion`.")],
+    out: Out = None,
+    changes: Annotated[list[str] | None, Option("--set", help="key=value of the strategy.")] = None,
+) -> None:
+    """Combine runs of any models or sensors into one model."""
+    from gaitzoo.settings import parse_changes
+
+    named = all("=" in run and not Path(run).exists() for run in runs)
+    sources = dict(run.split("=", 1) for run in runs) if named else runs
+    _show_run(gaitzoo.fuse(sources, strategy, out=out, set=parse_changes(changes or [])))
+
+
+@app.command()
+def export(model: Model, out: Annotated[Path, Option(help="The folder to write.")]) -> None:
+    """Write a model as ONNX, checked against the original. It predicts without torch."""
+    difference = gaitzoo.export(model, out)
+    say(f"Saved in {out}. Its probabilities are within {difference:.1g} of the original's.")
 
 
 @app.command()
@@ -135,7 +176,21 @@ def list_(what: Annotated[Listing | None, Argument()] = None) -> None:
     """List what is installed."""
     for kind in [what] if what else Listing:
         names = getattr(gaitzoo, f"list_{kind}")()
-        show_table(kind.capitalize(), [(name,) for name in names])
+        if what == Listing.weights:
+            for name in names:
+                show_table(name, _card(name))
+        else:
+            show_table(kind.capitalize(), [(name,) for name in names])
+
+
+def _card(name: str) -> list[tuple[str, str]]:
+    from gaitzoo.zoo.bundle import read_config
+    from gaitzoo.zoo.loading import find_bundle
+
+    try:
+        return card_lines(read_config(find_bundle(name)))
+    except GaitzooError as error:  # a broken plugin fails alone
+        return [("Error", str(error))]
 
 
 def _show_run(run: Any) -> None:
@@ -145,6 +200,7 @@ def _show_run(run: Any) -> None:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", FutureWarning)  # between libraries: nothing a user can act on
     try:
         app()
     except (GaitzooError, OSError) as error:

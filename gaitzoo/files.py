@@ -13,7 +13,7 @@ from typing import Any
 import xxhash
 from platformdirs import user_cache_path
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.errors import GaitzooError, RecordingError
 
 MAX_TEXT_BYTES = 2**29
 _STRAYS = {"thumbs.db", "desktop.ini", "__macosx"}
@@ -78,6 +78,13 @@ def content_digest(path: Path) -> str:
         while chunk := file.read(2**18):
             digest.update(chunk)
     return digest.hexdigest()
+
+
+def check_free(folder: Path, but: str = "") -> None:
+    if folder.is_file() or folder.is_dir() and any(p.name != but for p in children(folder)):
+        raise GaitzooError(
+            f"{folder} is not empty: choose another --out. A run there can --resume."
+        )
 
 
 @contextmanager

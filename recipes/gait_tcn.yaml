@@ -7,6 +7,6 @@ data:
 optimizer:
   lr: 4.0e-3
 trainer:
-  max_epochs: 5
+  max_epochs: 6
   batch_size: 128
   precision: auto

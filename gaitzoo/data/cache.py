@@ -68,7 +68,9 @@ def _open(key: str) -> Stored | None:
     try:
         index = json.loads(path.with_suffix(".json").read_bytes())
         shape, dtype = tuple(index["shape"]), index["dtype"]
-        values = np.memmap(path.with_suffix(".bin"), dtype, "r", shape=shape) if shape[0] else []
+        values: Any = (
+            np.memmap(path.with_suffix(".bin"), dtype, "r", shape=shape) if shape[0] else []
+        )
     except (OSError, ValueError):  # absent or cut short
         return None
     return Stored(key, np.asarray(values), index["facts"])

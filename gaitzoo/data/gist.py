@@ -24,4 +24,5 @@ class Gist(Dataset):
             for name in names:
                 found = _FILE.fullmatch(name.lower())
                 if found and (not self.sensors or int(found["sensor"]) in self.sensors):
-                    yield Row(folder / name, *found.group("label", "subject", "walk", "sensor"))
+                    label, subject, take, view = found.group("label", "subject", "walk", "sensor")
+                    yield Row(folder / name, label, subject, take, view)

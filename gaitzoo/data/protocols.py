@@ -37,7 +37,7 @@ class Protocol(Settings):
     refit: bool | None = None  # train again with the validation rows; by default, if data is scarce
 
     def split(self, rows: Sequence[Row], seed: int) -> list[Fold]:
-        folds = []
+        folds: list[Fold] = []
         views = sorted({row.view for row in rows}, key=natural_order) if self.per_view else [None]
         for view in views:
             among = [i for i, row in enumerate(rows) if view in (None, row.view)]

@@ -10,9 +10,10 @@ import numpy as np
 
 from gaitzoo.console import console
 from gaitzoo.demo import camera
-from gaitzoo.demo.walker import JOINTS, Person, Walk, walk
+from gaitzoo.demo.microphone import RATE, footsteps
+from gaitzoo.demo.walker import GAITS, JOINTS, Person, Walk, walk
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic, cache_folder, content_digest, fingerprint
+from gaitzoo.files import atomic, cache_folder, content_digest, fingerprint, write_csv
 from gaitzoo.recordings import Array
 from gaitzoo.transforms.drawing import crop
 from gaitzoo.transforms.templates import align, gei
@@ -48,7 +49,7 @@ def write_gait_ist(root: Path, subjects: int = 10) -> None:
 def write_frames(folder: Path, frames: dict[str, Array]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, frame in frames.items():
-        (folder / f"{name}.png").write_bytes(cv2.imencode(".png", frame.astype(np.uint8))[1])
+        (folder / f"{name}.png").write_bytes(cv2.imencode(".png", frame.astype(np.uint8))[1].data)
 
 
 def tracked_walks(subjects: int, repeats: int) -> Iterator[tuple[int, str, int, Person, Walk]]:
@@ -88,6 +89,18 @@ def write_kinect(root: Path, subjects: int = 6) -> None:
         np.savetxt(folder / f"walk{repeat}.csv", table, "%.4f", ",", header=header, comments="")
 
 
+def write_footsteps(root: Path, subjects: int = 10) -> None:
+    """The sound of each walk in the `gist` cohort, under the same recording name."""
+    import soundfile
+
+    rng, rows = np.random.default_rng(3), []
+    for number, gait, repeat, person, take in tracked_walks(subjects, 2):
+        name = f"human{number}_{gait}{repeat}"
+        soundfile.write(root / f"{name}.wav", footsteps(person, GAITS[gait], take, rng), RATE)
+        rows.append([f"{name}.wav", gait, f"human{number}", name])
+    write_csv(root / "manifest.csv", ["path", "label", "subject", "recording"], rows)
+
+
 def write_casia_b(root: Path, subjects: int = 8) -> None:
     """Silhouettes and GEIs from two views, and videos from the side."""
     rng = np.random.default_rng(2)
@@ -112,6 +125,7 @@ def write_casia_b(root: Path, subjects: int = 8) -> None:
 
 COHORTS: dict[str, Callable[[Path], None]] = {
     "casia-b": write_casia_b,
+    "footsteps": write_footsteps,
     "gait-ist": write_gait_ist,
     "gist": write_gist,
     "kinect": write_kinect,

@@ -2,6 +2,17 @@
 
 from gaitzoo.inputs.base import Input, Samples, parse_input
 from gaitzoo.inputs.pictures import ColourFrames, Templates
-from gaitzoo.inputs.skeletons import SkeletonWindows
+from gaitzoo.inputs.skeletons import CycleFeatures, SkeletonWindows
+from gaitzoo.inputs.sounds import LogMel, SoundSeries
 
-__all__ = ["ColourFrames", "Input", "Samples", "SkeletonWindows", "Templates", "parse_input"]
+__all__ = [
+    "ColourFrames",
+    "CycleFeatures",
+    "Input",
+    "LogMel",
+    "SoundSeries",
+    "Samples",
+    "SkeletonWindows",
+    "Templates",
+    "parse_input",
+]

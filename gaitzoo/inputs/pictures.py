@@ -65,7 +65,7 @@ class ColourFrames(_Square):
             raise self.refuse(recording)
         body = find_walker(recording)
         chosen = np.linspace(0, len(body.masks) - 1, self.most).round().astype(int)
-        wanted = {body.times[index]: index for index in chosen}
+        wanted = {float(body.times[index]): index for index in chosen}
         pictures = []
         for time, frame in recording.frames():
             if time in wanted:

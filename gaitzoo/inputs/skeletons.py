@@ -11,11 +11,23 @@ from gaitzoo.errors import RecordingError
 from gaitzoo.inputs.base import Input, Samples
 from gaitzoo.joints import both, opposites
 from gaitzoo.recordings import Array, Recording, Skeleton, count
-from gaitzoo.transforms.body_frame import LEFT, body_axes, cut_windows, doubts, turn_to, turning
+from gaitzoo.transforms import gait_features
+from gaitzoo.transforms.body_frame import (
+    LEFT,
+    body_axes,
+    cut_windows,
+    doubts,
+    steady,
+    turn_to,
+    turning,
+    walking_pieces,
+)
+from gaitzoo.transforms.gait_features import FEATURES
 from gaitzoo.transforms.tracks import FRAME_JOINTS, clean_stretches
 
 # Every Kinect tracks these. Arms are left out: they tell people apart better than gaits.
 LEGS_AND_TRUNK = ("pelvis", "chest", "head", *both("shoulder", "hip", "knee", "ankle", "foot"))
+FEATURE_FPS = 30
 
 
 def walking_windows(
@@ -29,14 +41,14 @@ def walking_windows(
         axes = body_axes(cut)
         windows.append(turn_to(cut, axes))
         reasons.append(doubts(windows[-1], fps))
-        turns.append(turning(axes))
+        turns.append(turning(axes) | ~steady(windows[-1]))
     values, why = np.concatenate(windows)[:, :, len(FRAME_JOINTS) :], np.concatenate(reasons)
     walking = why == ""
     if not walking.any():
         return values, str(Counter(why).most_common(1)[0][0])
     straight = walking & ~np.concatenate(turns)
     kept = straight if straight.any() else walking
-    count(skeleton.notes, "windows left out as turning or not walking", (~kept).sum())
+    count(skeleton.notes, "windows left out as turning, slowing or not walking", (~kept).sum())
     return values[kept], None
 
 
@@ -70,9 +82,47 @@ class SkeletonWindows(Input):
         return mirrored
 
     def samples(self, recording: Recording) -> Samples:
-        if not isinstance(recording, Skeleton):
-            raise self.refuse(recording)
-        if recording.positions.shape[-1] < self.dimensions:
-            raise RecordingError("these poses are 2D: use a 2D model, such as gait-tcn.gist-2d")
-        windows, doubt = walking_windows(recording, self.joints, self.fps, self.frames, self.stride)
+        skeleton = _skeleton(self, recording, self.dimensions)
+        windows, doubt = walking_windows(skeleton, self.joints, self.fps, self.frames, self.stride)
         return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt)
+
+
+class CycleFeatures(Input):
+    """(features, phases): the GAF paper's geometric features over each gait cycle."""
+
+    dtype = "float16"
+    takes = "skeletons"
+    demo = "gist"
+
+    kind: str = "cycles"
+    phases: int = Field(10, ge=2, le=120, multiple_of=2)
+    cutoff: float = Field(2, gt=0, lt=FEATURE_FPS / 2)  # Hz
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(FEATURES), self.phases)
+
+    def mirror(self, samples: Any) -> Any:
+        """The sides trade places, and so do the cycle's two steps."""
+        steps = np.roll(np.arange(self.phases), self.phases // 2).tolist()
+        mirrored = samples[:, opposites(FEATURES)][:, :, steps]
+        sideways = FEATURES.index("sideways_trunk_lean")
+        mirrored[:, sideways : sideways + 2] *= -1
+        return mirrored
+
+    def samples(self, recording: Recording) -> Samples:
+        skeleton = _skeleton(self, recording, 3)
+        pieces, doubt = walking_pieces(skeleton, gait_features.JOINTS, FEATURE_FPS)
+        smooth = (gait_features.low_pass(piece, self.cutoff, FEATURE_FPS) for _, piece in pieces)
+        found = [gait_features.cycle_features(piece, FEATURE_FPS, self.phases) for piece in smooth]
+        whole = [cycles for cycles, is_whole in found if is_whole]
+        values = np.concatenate(whole or [found[0][0]]).astype(self.dtype)
+        return Samples(values, doubt or (None if whole else "too short: no whole gait cycle"))
+
+
+def _skeleton(input: Input, recording: Recording, dimensions: int) -> Skeleton:
+    if not isinstance(recording, Skeleton):
+        raise input.refuse(recording)
+    if recording.positions.shape[-1] < dimensions:
+        raise RecordingError("these poses are 2D: use a 2D model, such as gait-tcn.gist-2d")
+    return recording

@@ -30,6 +30,7 @@ class IcbamFacn(Classifier):
         separable: bool = True,
         hidden: NonNegativeInt = 256,
         augmented_copies: NonNegativeInt = 0,
+        average_mirror: bool = False,
     ) -> None:
         imagenet = Backbone(backbone, frozen=not fine_tune)
         with torch.no_grad():
@@ -39,6 +40,7 @@ class IcbamFacn(Classifier):
             super().__init__(task, nn.Sequential(imagenet, head), dropout=0.2)
         else:
             super().__init__(task, head, encoder=imagenet, augmented=augmented_copies, dropout=0.2)
+        self.scored_sides = self.sides if average_mirror else 1
 
     def augment(self, samples: Tensor) -> Tensor:
         return augment_pictures(samples)

@@ -1,6 +1,8 @@
 """The models that take windows of joints."""
 
-from pydantic import NonNegativeFloat, PositiveInt
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from gaitzoo.inputs import SkeletonWindows
@@ -49,7 +51,7 @@ class FpGcn(SkeletonClassifier):
     def __init__(
         self,
         task: Task,
-        width: PositiveInt = 32,
+        width: Annotated[int, Field(ge=4)] = 16,
         stages: PositiveInt = 2,
         pyramid: bool = True,
         frequency: bool = True,

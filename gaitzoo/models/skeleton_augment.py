@@ -28,7 +28,7 @@ class SkeletonAugment(nn.Module):
             return x
         count, _, joints, dims = x.shape
         poorness = self.strength * torch.rand(count, 1, 1, 1, device=x.device)
-        x = self._pace(x)
+        x = self._hide_far_leg(self._pace(x))
         posture = x.mean(1, keepdim=True)
         motion = (x - posture) * self._spread(x, (count, 1, 1, dims), 0.1).exp()
         motion = motion * self._spread(x, (count, 1, joints, dims), 0.15).mul(poorness).exp()
@@ -51,15 +51,31 @@ class SkeletonAugment(nn.Module):
         mix = (1 - (at[..., None] - torch.arange(frames, device=x.device)).abs()).clamp(min=0)
         return (mix @ x.flatten(2)).view_as(x)
 
+    def _hide_far_leg(self, x: Tensor) -> Tensor:
+        """In half of the windows, one leg is misplaced now and then as it passes the other."""
+        count, frames, _, dims = x.shape
+        far_side = torch.randint(-1, 3, (count, 1, 1, 1), device=x.device)  # 0 and 2 are neither
+        far = (x.new_tensor(self.sides) * x.new_tensor(self.in_leg))[:, None] * far_side == 1
+        to_twin = x[:, :, self.twins] - x
+        lost = (
+            far
+            & (to_twin[..., :1].abs() < 0.25)
+            & (x.new_empty(count, frames, 1, 1).uniform_() < 0.5)
+        )
+        error = to_twin * x.new_empty(count, 1, 1, dims).uniform_() + self._spread(x, x.shape, 0.05)
+        return x + self.strength * lost * error
+
     def _side_view(self, motion: Tensor) -> Tensor:
         """A tracker that sees the walker from the side still takes them to face it.
 
-        It spreads the left and right joints along the path, and a leg's swing leaks into depth.
+        It spreads the left and right joints along the path, misjudges the far side's swing, and
+        lets swing leak into depth.
         """
         count, _, _, dims = motion.shape
         sides = motion.new_tensor(self.sides)[:, None]
         error = torch.zeros_like(motion)
-        error[..., :1] = sides * self._spread(motion, (count, 1, 1, 1), 0.1)
+        apart, gain = self._spread(motion, (2, count, 1, 1, 1), 0.1)
+        error[..., :1] = sides * (apart + gain * motion[..., :1])
         leak = self._spread(motion, (count, 1, 1, dims - 1), 0.06)
         leak = leak + sides * self._spread(motion, (count, 1, 1, dims - 1), 0.06)
         error[..., 1:] = motion[..., :1] * leak
@@ -71,7 +87,7 @@ class SkeletonAugment(nn.Module):
         legs = x.new_tensor(self.in_leg)[:, None]
 
         def wobble(length: int) -> Tensor:
-            own = self._spread(x, (count, length, joints, dims), 0.025) * (0.5 + legs)
+            own = self._spread(x, (count, length, joints, dims), 0.025) * (0.5 + 1.3 * legs)
             return own + self._spread(x, (count, length, 1, dims), 0.02)
 
         slow = wobble(frames // 3).flatten(2).transpose(1, 2)

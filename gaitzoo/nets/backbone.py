@@ -31,13 +31,14 @@ class Backbone(nn.Module):
                 unknown("backbone", self.name, timm.list_models()).split(" Choose")[0]
             )
         try:
-            self.net: Any = timm.create_model(self.name, num_classes=0)
+            net: Any = timm.create_model(self.name, num_classes=0)
         except RuntimeError as error:
             raise GaitzooError(f"The backbone '{self.name}' cannot be made: {error}") from None
-        self.net.to(memory_format=torch.channels_last).requires_grad_(not frozen)
+        self.last_map = nn.Identity()  # where Grad-CAM looks
+        self.net: Any = net.to(memory_format=torch.channels_last).requires_grad_(not frozen)
         self.frozen, self.pooled = frozen, pooled
         for buffer, key in (("mean", "mean"), ("deviation", "std")):
-            values = 255 * torch.tensor(self.net.pretrained_cfg[key]).view(3, 1, 1)
+            values = 255 * torch.tensor(net.pretrained_cfg[key]).view(3, 1, 1)
             self.register_buffer(buffer, values, persistent=False)
         self.train()
 
@@ -86,7 +87,9 @@ class Backbone(nn.Module):
 
     def forward(self, pictures: Tensor) -> Tensor:
         x = (pictures.permute(0, 3, 1, 2) - self.mean) / self.deviation
-        x = self.net.forward_features(x.contiguous(memory_format=torch.channels_last))
+        x = self.last_map(
+            self.net.forward_features(x.contiguous(memory_format=torch.channels_last))
+        )
         return self.net.forward_head(x, pre_logits=True) if self.pooled else x
 
 

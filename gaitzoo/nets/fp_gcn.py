@@ -1,6 +1,7 @@
 """FP-GCN: graph convolutions with frequency filters, on a pyramid of body parts."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -44,19 +45,28 @@ class GraphConv(nn.Module):
 
 
 class FrequencyFilter(nn.Module):
-    """(J, N, T, C), kept: a 2D FFT over (joints x channels, time), weighted along each axis."""
+    """(J, N, T, C), kept: a 2D FFT over (joints x channels, time), weighted along each axis.
+
+    LeakyReLU acts on the weights. On the spectrum itself, it would make the result depend on
+    where in the gait cycle a window happens to start.
+    """
 
     def __init__(self, nodes: int, frames: int) -> None:
         super().__init__()
-        self.spatial = nn.Parameter(1 + 0.5 * torch.randn(nodes, 1, 2))
-        self.temporal = nn.Parameter(1 + 0.5 * torch.randn(frames // 2 + 1, 2))
+        # Real and imaginary parts. They start as a short filter in time that mixes nodes little:
+        # from a random start, errors on unseen people were several times as many.
+        self.spatial = nn.Parameter(torch.tensor([1.0, 0]) + 0.3 * torch.randn(nodes, 1, 2))
+        taps = torch.fft.rfft(0.5 * torch.randn(5), frames) * torch.fft.rfft(torch.eye(frames)[-2])
+        self.temporal = nn.Parameter(torch.view_as_real(taps).clone())
 
     def forward(self, x: Tensor) -> Tensor:
         joints, _, frames, channels = x.shape
         plane = x.permute(1, 0, 3, 2).reshape(-1, joints * channels, frames).float()
-        spectrum = torch.view_as_real(torch.fft.rfft2(plane, norm="ortho"))
-        spectrum = leaky_relu(spectrum * (self.spatial * self.temporal), 0.5)
-        plane = torch.fft.irfft2(torch.view_as_complex(spectrum), plane.shape[1:], norm="ortho")
+        across, along = (
+            torch.view_as_complex(leaky_relu(w, 0.5)) for w in (self.spatial, self.temporal)
+        )
+        spectrum = torch.fft.rfft2(plane, norm="ortho") * (across * along)
+        plane = torch.fft.irfft2(spectrum, (joints * channels, frames), norm="ortho")
         return plane.view(-1, joints, channels, frames).permute(1, 0, 3, 2).to(x.dtype)
 
 
@@ -93,10 +103,10 @@ class Block(nn.Module):
 
 
 class FPGCN(nn.Module):
-    """(N, T, J, C) -> (N, out_features).
+    """(N, T, J, C) -> (N, 256).
 
     Three pathways see the whole body, its two halves and its five parts, each half as wide as
-    the last. After each stage time is halved, and a pathway gains the next coarser one's features.
+    the last. After each stage, a pathway gains the next coarser one's features.
     """
 
     def __init__(
@@ -104,7 +114,7 @@ class FPGCN(nn.Module):
         joints: Sequence[str],
         channels: int,
         frames: int,
-        width: int = 32,
+        width: int = 16,
         stages: int = 2,
         pyramid: bool = True,
         frequency: bool = True,
@@ -117,28 +127,33 @@ class FPGCN(nn.Module):
         levels = [[part for part in level if part] for level in levels]
         widths = [width >> level for level in range(len(levels))]
         joined = [own + coarser for own, coarser in zip(widths, [0, *widths], strict=False)]
-        self.stages = nn.ModuleList(
+        # Each joint has its own way in, two frames at a time, so later layers can tell them apart.
+        self.embedding = nn.Parameter(
+            torch.randn(len(joints), 2 * channels, width) / (2 * channels) ** 0.5
+        )
+        self.stages: Any = nn.ModuleList(
             nn.ModuleList(
-                Block(parts, wide if stage else channels, own, frames >> stage, frequency)
+                Block(parts, wide if stage else width, own, frames // 2, frequency)
                 for parts, wide, own in zip(levels, joined, widths, strict=True)
             )
             for stage in range(stages)
         )
-        self.out_features = 128
         self.readout = nn.Sequential(
-            nn.Linear(len(joints) * sum(widths), self.out_features, bias=False),
-            nn.LayerNorm(self.out_features),
+            nn.Linear(len(joints) * sum(widths), 128, bias=False),
+            nn.BatchNorm1d(128),
             nn.ReLU(),
         )
 
     def forward(self, windows: Tensor) -> Tensor:
-        inputs = [windows.permute(2, 0, 1, 3)[self.order]] * 3  # (J, N, T, C)
+        x = windows.permute(2, 0, 1, 3)[self.order]  # (J, N, T, C)
+        joints, _, frames, channels = x.shape
+        pairs = x[:, :, : frames // 2 * 2].reshape(joints, -1, 2 * channels)
+        inputs = [
+            (pairs @ self.embedding).view(joints, -1, frames // 2, self.embedding.shape[2])
+        ] * 3
         for stage in self.stages:
-            paths = [_halve_time(block(x)) for block, x in zip(stage, inputs, strict=False)]
+            paths = [block(x) for block, x in zip(stage, inputs, strict=False)]
             inputs = [torch.cat(paths[max(i - 1, 0) : i + 1], -1) for i in range(len(paths))]
         body = torch.cat(paths, -1).permute(1, 2, 0, 3).flatten(2)  # (N, T, J * C)
-        return self.readout(body).mean(1)
-
-
-def _halve_time(x: Tensor) -> Tensor:
-    return (x[:, :, 0:-1:2] + x[:, :, 1::2]) / 2
+        body = self.readout(body.flatten(0, 1)).unflatten(0, body.shape[:2])
+        return torch.cat([body.mean(1), body.amax(1)], dim=1)

@@ -13,7 +13,6 @@ class GaitTCN(nn.Module):
 
     def __init__(self, channels: int, width: int = 96, depth: int = 4) -> None:
         super().__init__()
-        self.out_features = 2 * width
         self.layers = nn.ModuleList(
             nn.Sequential(
                 nn.Conv2d(

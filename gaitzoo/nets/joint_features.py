@@ -12,9 +12,8 @@ class JointFeatures(nn.Module):
 
     def __init__(self, joints: int, dimensions: int) -> None:
         super().__init__()
-        self.out_channels = 3 * dimensions
         # A wide floor, or the jitter of a joint that hardly moves would be blown up.
-        self.norm = nn.BatchNorm1d(joints * self.out_channels, eps=1e-3, affine=False)
+        self.norm = nn.BatchNorm1d(joints * 3 * dimensions, eps=1e-3, affine=False)
 
     def forward(self, x: Tensor) -> Tensor:
         velocity = x - torch.cat([x[:, :1], x[:, :-1]], dim=1)

@@ -1,5 +1,6 @@
 """Files and folders to recordings."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from gaitzoo.errors import GaitzooError, RecordingError
@@ -9,13 +10,15 @@ from gaitzoo.readers.images import IMAGE_SUFFIXES, read_images
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.pose_files import read_json, read_ntu, read_openpose
 from gaitzoo.readers.skeleton_tables import read_skeleton_table
+from gaitzoo.readers.sound import SOUND_SUFFIXES, read_sound
 from gaitzoo.readers.tables import TABLE_SUFFIXES
 from gaitzoo.readers.video import VIDEO_SUFFIXES, read_video
 from gaitzoo.recordings import Pictures, Recording
 
-_READERS = {
+_READERS: dict[str, Callable[[Path, Reading], Recording]] = {
     **dict.fromkeys(TABLE_SUFFIXES, read_skeleton_table),
     **dict.fromkeys(VIDEO_SUFFIXES, read_video),
+    **dict.fromkeys(SOUND_SUFFIXES, read_sound),
     ".json": read_json,
     ".skeleton": read_ntu,
 }

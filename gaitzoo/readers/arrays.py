@@ -2,16 +2,24 @@
 
 from functools import partial
 
+import numpy as np
+
 from gaitzoo.errors import RecordingError
 from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers.images import as_bytes, from_frames
 from gaitzoo.readers.numbers import frame_times
 from gaitzoo.readers.options import Reading
+from gaitzoo.readers.sound import mono
 from gaitzoo.recordings import Array, Notes, Recording, Skeleton
 
 
 def from_array(array: Array, reading: Reading) -> Recording:
-    """Joints (T, J, 2 or 3), frames (T, H, W) or (T, H, W, 3), or one energy image (H, W)."""
+    """Joints (T, J, 2 or 3), frames (T, H, W) or (T, H, W, 3), an energy image (H, W), or sound."""
+    if array.dtype.kind in "if" and (reading.rate or array.ndim == 1):
+        if not reading.rate:
+            raise RecordingError("say how fast this sound was sampled, as in rate=44100")
+        scale = np.iinfo(array.dtype).max if array.dtype.kind == "i" else 1
+        return mono(array.reshape(len(array), -1) / scale, reading.rate)
     if array.dtype.kind not in "buif" or not array.size or array.ndim not in (2, 3, 4):
         raise RecordingError(f"an array of {array.dtype} shaped {array.shape} is no recording")
     if array.ndim == 3 and array.shape[2] in (2, 3):

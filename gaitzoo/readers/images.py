@@ -1,6 +1,6 @@
 """Folders of frames, and ready-made energy images."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -68,7 +68,7 @@ def _load(path: Path) -> Array | None:
 
 
 def from_frames(
-    loaders: dict[str, Callable[[], Array | None]], reading: Reading
+    loaders: Mapping[str, Callable[[], Array | None]], reading: Reading
 ) -> Pictures | EnergyImages:
     """A recording from named frames in time order, each loaded when it is needed."""
     if len(loaders) > MAX_FRAMES:

@@ -14,6 +14,7 @@ class Reading(Settings):
     background: Path | None = None  # a clip or picture of the empty scene
     detector: str | None = None  # a person detector on the model hub, for video
     layout: str | None = None  # of the joints in an array
+    rate: int | None = Field(None, gt=0)  # of the sound in an array
     pictures: Literal["auto", "masks", "colour", "energy"] = "auto"
 
 

@@ -58,10 +58,10 @@ def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
                     "decimal ones, save it with semicolons between the cells"
                 )
             return _frame_a_row(data, columns, format, reading)
-    if len(first) >= gist.COLUMNS and gist.is_gist(
-        table := numeric_table(data, range(gist.COLUMNS))
-    ):
-        return gist.gist_skeleton(table)
+    if len(first) >= gist.COLUMNS:
+        numbers = numeric_table(data, range(gist.COLUMNS))
+        if gist.is_gist(numbers):
+            return gist.gist_skeleton(numbers)
     raise RecordingError(
         "no header names its joints (as in SpineBase_x, SpineBase_y, SpineBase_z); "
         f"it starts with '{', '.join(head[0][1][:4])[:60]}'. Describe it in a --format file"
@@ -171,7 +171,8 @@ def _joint_a_row(lines: Iterator[Line], format: TableFormat, reading: Reading) -
     time = _column(format.time, []) if format.time else None
     known: dict[str, str | None] = {}
     joints: dict[str, int] = {}
-    places, clock, seen = [], [], set()
+    seen: set[str] = set()
+    places, clock = [], []
 
     def rows() -> Iterator[Line]:
         for where, cells in lines:

@@ -26,7 +26,7 @@ def open_media(path: Path) -> Iterator[Any]:
     try:
         with (
             path.open("rb") as file,
-            av.open(file, options={"protocol_whitelist": "none"}) as media,
+            av.open(file, "r", options={"protocol_whitelist": "none"}) as media,
         ):
             if (media.duration or 0) / av.time_base > MAX_SECONDS:
                 raise RecordingError(f"it lasts over {MAX_SECONDS} s; cut it")

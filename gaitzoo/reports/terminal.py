@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+from gaitzoo.console import console
 from gaitzoo.reports import wording
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -24,6 +25,15 @@ def show_table(title: str, lines: Iterable[tuple[Any, ...]]) -> None:
     if table.rows:
         say(title, "bold")
         out.print(table)
+
+
+def show_prediction(prediction: Any) -> None:
+    say(f"{prediction.input}: {prediction}")
+    if fusion := prediction.fusion:
+        weights = ", ".join(f"{name} {weight:.0%}" for name, weight in fusion["weights"].items())
+        say(f"  weights: {weights}; conflict {fusion['conflict']:.2f}")
+    for note, times in prediction.notes.items():
+        console.print(f"  {note}" + f": {times}" * (times > 1), style="dim")
 
 
 def show_results(metrics: dict[str, Any]) -> None:

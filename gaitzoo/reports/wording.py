@@ -31,6 +31,9 @@ def headline(metrics: dict[str, Any]) -> list[tuple[str, str]]:
     )
     lines = [("Accuracy", percent(metrics["accuracy"]) + spread)]
     lines += [(f"Rank-1, {name}", percent(v)) for name, v in metrics.get("rank1", {}).items()]
+    lines += [
+        (f"{name} alone", percent(v)) for name, v in metrics.get("source_accuracy", {}).items()
+    ]
     shares = {
         "macro_precision": "Macro precision",
         "macro_sensitivity": "Macro sensitivity",
@@ -49,3 +52,17 @@ def headline(metrics: dict[str, Any]) -> list[tuple[str, str]]:
         )
         lines.append(("Size", size))
     return lines
+
+
+def card_lines(config: Any) -> list[tuple[str, str]]:
+    """A bundle's card."""
+    card = config.card
+    scores = ", ".join(f"{name.replace('_', ' ')} {percent(v)}" for name, v in card.scores.items())
+    lines = {
+        "Data": (card.data or card.dataset) + " (simulated)" * card.simulated,
+        "Classes": ", ".join(config.classes),
+        "Held-out scores": f"{scores} ({card.protocol}{', leaky' * card.leaky})",
+        "Terms": card.terms,
+        "Limits": card.limits,
+    }
+    return [(name, text) for name, text in lines.items() if text]

@@ -13,7 +13,8 @@ from gaitzoo.files import fingerprint
 from gaitzoo.models.base import GaitModel
 from gaitzoo.nets.backbone import backbones
 from gaitzoo.recordings import Array
-from gaitzoo.zoo.engine import batch_size_for, best_device
+from gaitzoo.zoo.engine import best_device
+from gaitzoo.zoo.predictor import batch_size_for
 
 
 def encoded_copies(model: GaitModel, samples: Stored, count: int) -> list[Stored]:

@@ -12,6 +12,7 @@ from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold
 from gaitzoo.data.sources import detect_source
 from gaitzoo.errors import GaitzooError
+from gaitzoo.files import check_free
 from gaitzoo.recordings import Array
 from gaitzoo.training.experiment import seen_by
 from gaitzoo.training.folds import describe
@@ -38,8 +39,12 @@ def evaluate(
         raise GaitzooError("evaluate scores all the data. Its one protocol is gallery-probe.")
     out = None if out is None else Path(out)
     if out:
-        Run.check_free(out)
+        check_free(out)
     predictor = load(model)
+    if not isinstance(predictor, Predictor):
+        raise GaitzooError(
+            "A fused model is scored by `gaitzoo fuse`. Evaluate each of its sources."
+        )
     card = predictor.config.card
     source = detect_source(Path(data), card.dataset, card.dataset_settings)
     rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]

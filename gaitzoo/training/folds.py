@@ -10,6 +10,9 @@ from gaitzoo.data.protocols import Fold
 from gaitzoo.training.gallery import match
 from gaitzoo.training.metrics import Answers, score
 from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.bundle import read_config
+from gaitzoo.zoo.loading import torch_predictor
+from gaitzoo.zoo.predictor import Predictor
 from gaitzoo.zoo.trust import Calibration
 
 
@@ -17,6 +20,7 @@ class Kept:
     """A run's rows and folds, with each fold's validation and test outputs."""
 
     def __init__(self, run: Run) -> None:
+        self.run = run
         self.rows, self.folds, facts = run.read_split()
         self.classes, self.doubts = facts["classes"], facts["doubts"]
         index = {label: number for number, label in enumerate(self.classes)}
@@ -34,6 +38,14 @@ class Kept:
         free = ~np.isin(rows, scored)
         return Calibration.fit(logits[free], self.labels[rows[free]], strange[free])
 
+    def predictor(self, number: int) -> Predictor:
+        """A fold's own model, calibrated as it was for scoring."""
+        calibration = self.calibration(self.folds[number].test)
+        config = read_config(self.run.folder / "model").model_copy(
+            update={"calibration": calibration}
+        )
+        return torch_predictor(config, self.run.read_tensors(number, "weights"))
+
     def results(self, protocol: str) -> tuple[Answers, dict[str, Any]]:
         if protocol == "gallery-probe":
             tested = [self.rows[i] for i in self.tests[0].rows]
@@ -42,7 +54,12 @@ class Kept:
         else:
             answers = self._answers()
             hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
-            extra = {"sample_accuracy": hits / samples}
+            right = [v.logits.argmax(1) == self.labels[v.rows] for v in self.validations]
+            checked = np.concatenate(right)
+            extra = {
+                "sample_accuracy": hits / samples,
+                "validation_accuracy": float(checked.mean()) if checked.size else None,
+            }
         return answers, score(answers) | extra | {"folds": describe(self.folds, self.rows, answers)}
 
     def _answers(self) -> Answers:

@@ -44,6 +44,10 @@ def match(rows: Sequence[Row], embeddings: Array) -> tuple[Answers, dict[str, fl
     chosen = (nearest[:, None] == people).astype(float)
     count = len(probes)
     answers = Answers(
-        [rows[i] for i in probes], people.tolist(), chosen, [None] * count, ["test"] * count
+        [rows[i] for i in probes.tolist()],
+        people.tolist(),
+        chosen,
+        [None] * count,
+        ["test"] * count,
     )
     return answers, {name: float(np.mean(values)) for name, values in by_condition.items()}

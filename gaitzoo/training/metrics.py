@@ -73,6 +73,12 @@ def score(answers: Answers) -> dict[str, Any]:
     }
 
 
+def card_scores(scores: dict[str, Any]) -> dict[str, float]:
+    """The few that a bundle carries."""
+    names = ("accuracy", "macro_f1", "answered", "accuracy_answered", "calibration_error")
+    return {name: scores[name] for name in names if scores[name] is not None}
+
+
 def _accuracy_by(groups: Sequence[str], right: Array) -> dict[str, dict[str, Any]]:
     names, index = np.unique(groups, return_inverse=True)
     counts, hits = np.bincount(index), np.bincount(index, right)

@@ -102,14 +102,32 @@ def load_recipe(
 ) -> Recipe:
     """Read a recipe by path or by name, and apply `changes`, whose keys are dotted."""
     if isinstance(recipe, Mapping):
-        values, where = dict(recipe), "the recipe"
+        values, where = _extended(dict(recipe), Path(), ()), "the recipe"
     else:
-        path = find_recipe(recipe)
-        values, where = read_yaml(path), str(path)
-        _anchor_paths(values, path.parent)
+        values, where = _read(find_recipe(recipe), ()), str(recipe)
     for key, value in (changes or {}).items():
         values = _changed(values, key.lower().split("."), value)
     return validate(Recipe, values, where)
+
+
+def _read(path: Path, under: tuple[Path, ...]) -> dict[str, Any]:
+    if path.resolve() in under:
+        raise GaitzooError(f"{path} extends itself.")
+    values = read_yaml(path)
+    _anchor_paths(values, path.parent)
+    return _extended(values, path.parent, (*under, path.resolve()))
+
+
+def _extended(values: dict[str, Any], folder: Path, under: tuple[Path, ...]) -> dict[str, Any]:
+    """With `extends: RECIPE`, a recipe lists only what it changes."""
+    if (name := values.pop("extends", None)) is None:
+        return values
+    beside = folder / str(name)
+    merged = _read(beside if beside.is_file() else find_recipe(str(name)), under)
+    for key, value in values.items():
+        old, new = _section(key, merged.get(key)), _section(key, value)
+        merged[key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+    return merged
 
 
 def _anchor_paths(values: dict[str, Any], folder: Path) -> None:

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic, children, write_csv, write_text
+from gaitzoo.files import atomic, check_free, children, write_csv, write_text
 from gaitzoo.recordings import Array
 from gaitzoo.training.metrics import Answers
 from gaitzoo.zoo.loading import load
-from gaitzoo.zoo.predictor import Predictor
 
 RUNS = Path("runs")
 RUN_FORMAT = 1
@@ -39,7 +39,7 @@ class Run:
     def create(cls, out: Path | None, name: str) -> "Run":
         """A folder that no other run has. With no `out`, the next free `runs/<name>-<n>`."""
         if out:
-            cls.check_free(out)
+            check_free(out)
             out.mkdir(parents=True, exist_ok=True)
             return cls(out)
         RUNS.mkdir(exist_ok=True)
@@ -49,11 +49,6 @@ class Run:
         except FileExistsError:  # another run took this number at the same moment
             return cls.create(None, name)
         return cls(RUNS / f"{name}-{number}")
-
-    @staticmethod
-    def check_free(folder: Path, but: str = "") -> None:
-        if folder.is_file() or folder.is_dir() and any(p.name != but for p in children(folder)):
-            raise GaitzooError(f"{folder} is not empty. Choose another --out, or --resume its run.")
 
     @classmethod
     def latest(cls, name: str) -> "Run":
@@ -69,7 +64,7 @@ class Run:
     def metrics(self) -> dict[str, Any]:
         return self._json("metrics.json")
 
-    def load(self) -> Predictor:
+    def load(self) -> Any:
         return load(self.folder)
 
     def write_split(self, rows: list[Row], folds: list[Fold], **facts: Any) -> None:
@@ -90,12 +85,19 @@ class Run:
     def has_outputs(self, number: int, part: str) -> bool:
         return (self.fold_folder(number) / f"{part}.safetensors").is_file()
 
-    def write_outputs(self, number: int, part: str, outputs: Outputs) -> None:
+    def write_tensors(self, number: int, part: str, tensors: dict[str, Array]) -> None:
         with atomic(self.fold_folder(number) / f"{part}.safetensors") as scratch:
-            scratch.write_bytes(safetensors.save(outputs._asdict()))
+            scratch.write_bytes(safetensors.save(tensors))
 
     def read_outputs(self, number: int, part: str) -> Outputs:
-        return Outputs(**safetensors.load_file(self.fold_folder(number) / f"{part}.safetensors"))
+        return Outputs(**self.read_tensors(number, part))
+
+    def read_tensors(self, number: int, part: str) -> dict[str, Array]:
+        path = self.fold_folder(number) / f"{part}.safetensors"
+        try:
+            return safetensors.load_file(path)
+        except SafetensorError:
+            raise GaitzooError(f"{path} is damaged. Delete its folder, and --resume.") from None
 
     def write_results(self, answers: Answers, metrics: dict[str, Any]) -> None:
         """`metrics.json` is written last: it marks the run as finished."""

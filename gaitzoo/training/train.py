@@ -16,20 +16,18 @@ from gaitzoo.console import console
 from gaitzoo.data.protocols import Fold
 from gaitzoo.demo.cohorts import NOTICE
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import fingerprint, write_text
+from gaitzoo.files import check_free, fingerprint, write_text
 from gaitzoo.models.base import GaitModel
-from gaitzoo.recordings import Array
 from gaitzoo.training.experiment import Experiment, resolve, with_validation
 from gaitzoo.training.fitting import CHECKPOINT
 from gaitzoo.training.folds import Kept
-from gaitzoo.training.metrics import model_size
+from gaitzoo.training.metrics import card_scores, model_size
 from gaitzoo.training.recipe import load_recipe
 from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.bundle import PROTOTYPES, write_bundle
-from gaitzoo.zoo.state import tensors_of
+from gaitzoo.zoo.state import load_tensors, tensors_of
 
 _SHARED_FOLDER = "GAITZOO_RUN"  # tells the processes that DDP starts where the run is
-_CARD_SCORES = ("accuracy", "macro_f1", "answered", "accuracy_answered", "calibration_error")
 
 
 def train(
@@ -59,7 +57,7 @@ def train(
         return run
 
     if out and not resume:
-        Run.check_free(out)  # before the data is read, which can take minutes
+        check_free(out)  # before the data is read, which can take minutes
     experiment = Experiment(resolved)
     _announce(experiment)
     run = (Run(out) if out else Run.latest(name)) if resume else Run.create(out, name)
@@ -100,7 +98,7 @@ def _record_or_check(experiment: Experiment, run: Run) -> None:
                     f"The {what} differs from that of {run.folder}, so it cannot resume."
                 )
         return
-    Run.check_free(run.folder, but="recipe.yaml")
+    check_free(run.folder, but="recipe.yaml")
     write_text(
         run.folder / "recipe.yaml", yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True)
     )
@@ -117,58 +115,59 @@ class _Training:
 
     def carry_out(self) -> None:
         started, folds = time.monotonic(), self.experiment.folds
-        # A lone fold's model is the one saved, so its work is done only when the run is.
-        todo = [
-            k for k in range(len(folds)) if len(folds) == 1 or not self.run.has_outputs(k, "test")
-        ]
-        for number in todo:
-            model, fold = self._fold(number)
+        for number in [k for k in range(len(folds)) if not self.run.has_outputs(k, "test")]:
+            self._fold(number)
+        model, trained_on = None, folds[0].train + folds[0].validation
         if len(folds) > 1:
-            fold = Fold("all", list(range(len(self.experiment.rows))), [], [])
-            model = self.experiment.train(fold, self.run.folder / "folds" / "all", "All the data")
+            trained_on = list(range(len(self.experiment.rows)))
+            everything = Fold("all", trained_on, [], [])
+            model = self.experiment.train(everything, self.run.folder / "folds/all", "All the data")
         if self.leads:
-            self._finish(model, fold, time.monotonic() - started)
+            self._finish(model, trained_on, time.monotonic() - started)
         if torch.distributed.is_available() and torch.distributed.is_initialized():
             torch.distributed.barrier()
 
-    def _fold(self, number: int) -> tuple[GaitModel, Fold]:
+    def _fold(self, number: int) -> None:
         experiment, folder = self.experiment, self.run.fold_folder(number)
         fold, started = experiment.folds[number], time.monotonic()
         title = f"Fold {number + 1} of {len(experiment.folds)}"
         model = experiment.train(fold, folder, title)
-        prototypes = self._keep(model, fold, number, "validation", None)
-        if self.protocol.refits(experiment.rows, fold):
-            fold, prototypes = with_validation(fold), None
+        refits = self.protocol.refits(experiment.rows, fold)
+        if refits:
+            self._keep(model, fold, number, "validation")
+            fold = with_validation(fold)
             model = experiment.train(fold, folder / "refit", f"{title}, with its validation rows")
-        self._keep(model, fold, number, "test", prototypes)
+        self._keep(model, fold, number, *["validation"] * (not refits), "test")
         console.print(f"{title} took {time.monotonic() - started:.0f} s")
-        return model, fold
 
-    def _keep(
-        self, model: GaitModel, fold: Fold, number: int, part: str, prototypes: Array | None
-    ) -> Array | None:
+    def _keep(self, model: GaitModel, fold: Fold, number: int, *parts: str) -> None:
+        """The test outputs are written last: they mark the fold as done."""
         if self.leads:
-            if prototypes is None:
-                prototypes = self.experiment.prototypes(model, fold.train)
-            outputs = self.experiment.outputs(model, getattr(fold, part), prototypes)
-            self.run.write_outputs(number, part, outputs)
-        return prototypes
+            prototypes = self.experiment.prototypes(model, fold.train)
+            self.run.write_tensors(number, "weights", tensors_of(model) | {PROTOTYPES: prototypes})
+            for part in parts:
+                outputs = self.experiment.outputs(model, getattr(fold, part), prototypes)
+                self.run.write_tensors(number, part, outputs._asdict())
 
-    def _finish(self, model: GaitModel, fold: Fold, seconds: float) -> None:
+    def _finish(self, model: GaitModel | None, trained_on: list[int], seconds: float) -> None:
+        """Save `model`, or with none the lone fold's, and the results."""
         experiment, run = self.experiment, self.run
+        if model:
+            tensors = tensors_of(model) | {PROTOTYPES: experiment.prototypes(model, trained_on)}
+        else:
+            model, tensors = experiment.new_model(), run.read_tensors(0, "weights")
+            load_tensors(model, tensors)
         kept = Kept(run)
         answers, scores = kept.results(self.protocol.name)
-        config = experiment.config(model, fold.train + fold.validation)
-        card = {name: scores[name] for name in _CARD_SCORES if scores[name] is not None}
+        config = experiment.config(model, trained_on)
         config = config.model_copy(
             update={
                 "calibration": kept.calibration(),
-                "card": config.card.model_copy(update={"scores": card}),
+                "card": config.card.model_copy(update={"scores": card_scores(scores)}),
             }
         )
         shutil.rmtree(run.folder / "model", ignore_errors=True)  # left by an interrupted finish
-        prototypes = experiment.prototypes(model, fold.train)
-        write_bundle(run.folder / "model", config, tensors_of(model) | {PROTOTYPES: prototypes})
+        write_bundle(run.folder / "model", config, tensors)
         facts = {
             "model": config.model,
             "data": experiment.source.name,

@@ -89,7 +89,8 @@ def _refined(mask: Array, change: Array, frame: Array, behind: Array) -> Array:
     shaded = same_colour & (dimming > DARKEST_SHADOW) & (dimming < 1)
     # Grey clothes before a grey wall look the same, so only faint shade is removed above the shins.
     floor = np.arange(len(mask))[:, None] > 0.8 * len(mask)
-    halo = change < 0.4 * cv2.dilate(change, np.ones((3, 3), np.uint8))
+    around = np.ones((3, 3), np.uint8)
+    halo = (change < 0.4 * cv2.dilate(change, around)) & (cv2.erode(mask, around) == 0)
     mask = np.where(shaded & (floor | (dimming > 0.85)) | halo, 0, mask)
     width = int(0.02 * len(mask)) | 1  # thinner than a wrist: a strap, or a line drawn on the video
     return cv2.morphologyEx(

@@ -4,23 +4,40 @@ Nothing here uses the sensor's axes or the path across the room, so a treadmill,
 and one that turns to follow the walker all give the same windows.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from gaitzoo.recordings import Array
-from gaitzoo.transforms.tracks import ANKLES, CHEST, HIPS, KNEES, norm
+from gaitzoo.recordings import Array, Skeleton, count
+from gaitzoo.transforms.tracks import (
+    ANKLES,
+    CHEST,
+    FRAME_JOINTS,
+    HIPS,
+    KNEES,
+    clean_stretches,
+    norm,
+)
 
 FORWARD, UP, LEFT = 0, 1, 2
 
 LEAST_SWING = 0.05  # leg lengths, RMS: below a shuffle's steps
 MOST_JITTER = 0.45  # white noise scores 0.7 or more, a walk under 0.2
+PIECE_SECONDS = 4
+LONG_TRACK = 12  # windows
 SHARPEST_TURN = np.cos(np.radians(50))
+
+
+def window_starts(total: int, length: int, stride: int) -> Array:
+    """Evenly spaced, at most `stride` apart, from end to end; or one, centred, if too short."""
+    spare = total - length
+    starts = np.linspace(0, spare, -(-spare // stride) + 1).round() if spare > 0 else [spare // 2]
+    return np.asarray(starts, dtype=int)
 
 
 def cut_windows(track: Array, length: int, stride: int) -> Array:
     """Windows that cover the whole track. A shorter track holds its first and last frames."""
-    spare = len(track) - length
-    starts = np.linspace(0, spare, -(-spare // stride) + 1).round() if spare > 0 else [spare // 2]
-    frames = np.asarray(starts, dtype=int)[:, None] + np.arange(length)
+    frames = window_starts(len(track), length, stride)[:, None] + np.arange(length)
     return track[frames.clip(0, len(track) - 1)]
 
 
@@ -58,7 +75,19 @@ def turn_to(windows: Array, axes: Array) -> Array:
 def turning(axes: Array) -> Array:
     """Which of a track's consecutive windows hold a sharp turn."""
     sharp = (axes[1:, FORWARD] * axes[:-1, FORWARD]).sum(-1) < SHARPEST_TURN
-    return np.r_[sharp, False] | np.r_[False, sharp]
+    # Windows overlap, so the turn between two of them reaches their neighbours too.
+    return np.convolve(np.r_[sharp, False], np.ones(4))[1:-2] > 0
+
+
+def steady(windows: Array) -> Array:
+    """Which windows of a long track have its full stride.
+
+    Steps shorten into a start, a stop or a turn, and short steps are what a limp looks like.
+    """
+    if len(windows) <= LONG_TRACK:
+        return np.ones(len(windows), bool)
+    stride = np.diff(windows[:, :, ANKLES, FORWARD]).std((1, 2))
+    return stride >= 0.9 * np.quantile(stride, 0.75)
 
 
 def doubts(windows: Array, fps: float) -> Array:
@@ -77,6 +106,26 @@ def doubts(windows: Array, fps: float) -> Array:
         "not walking: the legs do not swing in turn": (together > power) | (crossings < 2),
     }
     return np.select(list(tests.values()), list(tests), "")
+
+
+def walking_pieces(
+    skeleton: Skeleton, joints: Sequence[str], fps: float
+) -> tuple[list[tuple[float, Array]], str | None]:
+    """A recording in pieces of a few seconds, each in body axes with its starting time.
+
+    Those that are no walk are left out, unless all are: then the reason comes with them.
+    """
+    pieces, reasons, start = [], [], 0.0
+    for stretch in clean_stretches(skeleton, joints, fps):
+        for piece in np.array_split(stretch, max(1, int(len(stretch) / fps / PIECE_SECONDS))):
+            turned = turn_to(piece[None], body_axes(piece[None]))
+            pieces.append((start, turned[0, :, len(FRAME_JOINTS) :]))
+            reasons.append(str(doubts(turned, fps)[0]))
+            start += len(piece) / fps
+        start += 1  # no cycle may span a gap
+    walking = [piece for piece, reason in zip(pieces, reasons, strict=True) if not reason]
+    count(skeleton.notes, "pieces left out as not walking", walking and len(pieces) - len(walking))
+    return (walking, None) if walking else (pieces, reasons[0])
 
 
 def _unit(vectors: Array) -> Array:

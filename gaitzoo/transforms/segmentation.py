@@ -46,4 +46,4 @@ def binarise(frame: Array) -> Array:
     """0 and 255, with the walker white whichever way round the mask was saved."""
     frame = grey(frame)
     mask = cv2.threshold(frame, max(int(frame.max()) // 2, 32), 255, cv2.THRESH_BINARY)[1]
-    return ~mask if cv2.countNonZero(mask) > 0.8 * mask.size else mask
+    return cv2.bitwise_not(mask) if cv2.countNonZero(mask) > 0.8 * mask.size else mask

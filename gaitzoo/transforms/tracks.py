@@ -17,6 +17,7 @@ LONGEST_FILLED_GAP = 0.5  # seconds
 SHORTEST_STRETCH = 1.2  # seconds: about one gait cycle
 MAX_SECONDS = 4 * 3600
 REACH = 2.0  # leg lengths: no joint lies farther than this from the pelvis
+LEAST_THIGH = 0.1  # leg lengths: with less, the whole skeleton has collapsed to a point
 
 
 def norm(vectors: Array) -> Array:
@@ -25,15 +26,17 @@ def norm(vectors: Array) -> Array:
 
 def clean_stretches(skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Array]:
     """Stretches of (T, FRAME_JOINTS + joints, D) at `fps`, about the pelvis, in leg lengths."""
-    notes = skeleton.notes
+    notes, names = skeleton.notes, [*FRAME_JOINTS, *joints]
     with np.errstate(all="ignore"):  # garbage coordinates overflow, and are dropped below
-        positions = _without_missing(skeleton).select([*FRAME_JOINTS, *joints])
+        positions = _without_missing(skeleton).select(names)
         times, positions = _advancing_frames(skeleton, positions)
+        missing = np.isnan(positions[..., 0])
         positions = _in_leg_lengths(positions - positions[:, PELVIS, None])
         distances = norm(positions)
-    count(notes, "frames with garbage coordinates", (distances > REACH).any(1).sum())
-    seen = distances <= REACH
-    if lost := sorted({n for n, s in zip(joints, seen.any(0)[8:], strict=True) if not s}):
+    collapsed = distances[:, KNEES].max(1) < LEAST_THIGH
+    seen = (distances <= REACH) & ~collapsed[:, None]
+    count(notes, "frames with garbage coordinates", (~seen.all(1) & ~missing.any(1)).sum())
+    if lost := sorted({name for k, name in enumerate(names) if not seen[:, k].any()}):
         raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
 
     stretches = []

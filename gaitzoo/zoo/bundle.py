@@ -15,6 +15,7 @@ from gaitzoo.zoo.trust import Calibration
 
 FORMAT = 1
 CONFIG, TENSORS, ONNX = "config.json", "model.safetensors", "model.onnx"
+FUSED = "fusion"  # in the place of a model's name
 PROTOTYPES = "prototypes"  # the one tensor that is not the network's
 
 

@@ -1,21 +1,14 @@
 """Running a model's network in torch."""
 
-import math
-from collections.abc import Sequence
-
 import torch
 
 from gaitzoo.models.base import GaitModel
 from gaitzoo.recordings import Array
+from gaitzoo.zoo.predictor import batch_size_for
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def batch_size_for(shape: Sequence[int]) -> int:
-    """As many samples as keep a network's activations in the processor's cache."""
-    return max(8, min(256, 2**19 // math.prod(shape)))
 
 
 class TorchEngine:

@@ -1,10 +1,23 @@
 """Finding a model by name, folder or hub address, and opening it."""
 
 from pathlib import Path
+from typing import Any
 
 from gaitzoo.errors import GaitzooError, unknown
+from gaitzoo.recordings import Array
 from gaitzoo.registry import WEIGHTS
-from gaitzoo.zoo.bundle import CONFIG, PROTOTYPES, read_config, read_tensors
+from gaitzoo.zoo.bundle import (
+    CONFIG,
+    FUSED,
+    ONNX,
+    PROTOTYPES,
+    Config,
+    read_config,
+    read_file,
+    read_tensors,
+)
+from gaitzoo.zoo.fused import FusedPredictor
+from gaitzoo.zoo.onnx_engine import OnnxEngine
 from gaitzoo.zoo.predictor import Predictor
 
 
@@ -36,11 +49,22 @@ def _download(repository: str) -> Path:
     return find_bundle(Path(folder))
 
 
-def load(model: str | Path) -> Predictor:
-    """Open a model for prediction. Its checksums are always checked."""
+def load(model: str | Path) -> Any:
+    """Open a model as a `Predictor`, or a `FusedPredictor`. Its checksums are always checked."""
     folder = find_bundle(model)
     config = read_config(folder)
+    if config.model == FUSED:
+        for name in config.files:
+            read_file(folder, config, name)
+        sources = {name: load(folder / "sources" / name) for name in config.parameters["sources"]}
+        return FusedPredictor(config, sources)
     tensors = read_tensors(folder, config)
+    if ONNX in config.files:
+        return Predictor(config, OnnxEngine(read_file(folder, config, ONNX)), tensors[PROTOTYPES])
+    return torch_predictor(config, tensors)
+
+
+def torch_predictor(config: Config, tensors: dict[str, Array]) -> Predictor:
     from gaitzoo.zoo.engine import TorchEngine
     from gaitzoo.zoo.state import restore
 

@@ -1,5 +1,6 @@
 """A loaded model: recordings in, predictions out."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from os import PathLike
@@ -22,6 +23,11 @@ Engine = Callable[[Array], tuple[Array, Array]]  # samples to logits and embeddi
 Source = str | PathLike[str] | Array | Recording
 
 
+def batch_size_for(shape: Sequence[int]) -> int:
+    """As many samples as keep a network's activations in the processor's cache."""
+    return max(8, min(256, 2**19 // math.prod(shape)))
+
+
 @dataclass(frozen=True)
 class Prediction:
     """`label` is None if the input was declined (see `reason`) or unreadable (see `error`)."""
@@ -38,6 +44,11 @@ class Prediction:
     def as_dict(self) -> dict[str, Any]:
         always = ("input", "label", "probabilities")
         return {k: v for k, v in vars(self).items() if k in always or v not in (None, {})}
+
+    def or_raise(self) -> "Prediction":
+        if self.error:
+            raise RecordingError(f"{self.input}: {self.error}")
+        return self
 
     def __str__(self) -> str:
         if self.label is not None:
@@ -61,10 +72,7 @@ class Predictor:
         """One input that cannot be read raises an error; in a list, it gets an `error` instead."""
         if isinstance(source, list | tuple):
             return list(self.predict_each(source, **options))
-        prediction = self._answer(*self._prepare(source, self.reading(options)))
-        if prediction.error:
-            raise RecordingError(f"{prediction.input}: {prediction.error}")
-        return prediction
+        return self._answer(*self._prepare(source, self.reading(options))).or_raise()
 
     def predict_each(self, sources: Iterable[Source], **options: Any) -> Iterator[Prediction]:
         reading = self.reading(options)

@@ -40,14 +40,18 @@ def restore(config: Config, tensors: dict[str, Array]) -> GaitModel:
             f"The weights of {', '.join(config.backbones)} differ from those that this model was "
             "trained on. Delete them from the Hugging Face cache, and they are fetched again."
         )
+    load_tensors(model, tensors)
+    return model.eval()
+
+
+def load_tensors(model: GaitModel, tensors: dict[str, Array]) -> None:
     state = {name: torch.tensor(values) for name, values in tensors.items() if name != PROTOTYPES}
     try:
         if differ := state.keys() ^ tensors_of(model).keys():
             raise RuntimeError(min(differ))
         model.load_state_dict(state, strict=False)
     except RuntimeError as error:
-        raise GaitzooError(f"The bundle does not fit the model '{config.model}': {error}") from None
-    return model.eval()
+        raise GaitzooError(f"The saved weights do not fit the model: {error}") from None
 
 
 def start_from(model: GaitModel, tensors: dict[str, Array], same_classes: bool) -> None:

@@ -1,0 +1,63 @@
+"""What the benchmarks share: the real data, finished runs, and Markdown tables."""
+
+import csv
+import os
+import platform
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gaitzoo.files import write_csv
+
+ROOT = Path(__file__).parents[1]
+WORK = Path(os.environ.get("GAITZOO_BENCHMARK_RUNS", ROOT / "runs" / "benchmarks"))
+
+
+def real(name: str) -> Path:
+    if "GAITZOO_TEST_DATA" not in os.environ:
+        sys.exit("Set GAITZOO_TEST_DATA to the folder of real data: see docs/architecture.md.")
+    return Path(os.environ["GAITZOO_TEST_DATA"]).absolute() / name
+
+
+def casia_a(views: str = "*") -> Path:
+    """A manifest whose folds are walks 1-2 and walks 3-4."""
+    path = WORK / f"casia-a-{views.strip('*') or 'all'}.csv"
+    rows = [
+        (
+            str(walk),
+            walk.parent.name,
+            walk.parent.name,
+            walk.name[:2],
+            1 + (walk.name[-1] > "2"),
+            25,
+        )
+        for walk in sorted(real("casia-a").glob(f"*/{views}_*"))
+    ]
+    write_csv(path, ["path", "label", "subject", "view", "fold", "fps"], rows)
+    return path
+
+
+def esc_10() -> Path:
+    """The sound manifest less its footsteps."""
+    with real("sounds/manifest.csv").open(encoding="utf-8") as file:
+        header, *rows = csv.reader(file)
+    kept = [[str(real("sounds") / path), *rest] for path, *rest in rows if rest[0] != "footsteps"]
+    write_csv(WORK / "esc-10.csv", header, kept)
+    return WORK / "esc-10.csv"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def machine() -> str:
+    import torch
+
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    cpu = names[0] if names else platform.processor()
+    return (
+        f"{os.cpu_count()} cores of an {cpu}, no GPU, torch {torch.__version__.partition('+')[0]}"
+    )

@@ -1,0 +1,97 @@
+"""Every training run behind the results page and the shipped weights.
+
+    python benchmarks/runs.py [NAME...]
+
+A finished run is kept, and an interrupted one resumes.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from common import WORK, casia_a, esc_10, real
+
+import gaitzoo
+from gaitzoo.training.run_folder import Run
+
+GIST, SOUNDS = partial(real, "gist"), partial(real, "sounds/manifest.csv")
+EIGHT_ONE_ONE = {"protocol": "random", "protocol.test": 0.1, "protocol.validation": 0.111}
+FOUR_TO_ONE = {"protocol": "random", "protocol.test": 0.2}
+THREE_TO_ONE = {"protocol": "random", "protocol.test": 0.25}
+LOSO, FOLDS = {"protocol": "loso"}, {"protocol": "folds"}
+
+# Each model's recipe, its changes, and the paper's random split.
+ON_GIST: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
+    "gait-tcn": ("weights/gait_tcn", {}, EIGHT_ONE_ONE),
+    "gait-tcn-2d": ("weights/gait_tcn_2d", {}, EIGHT_ONE_ONE),
+    "fp-gcn": ("weights/fp_gcn", {}, EIGHT_ONE_ONE),
+    "f-gcn": ("fp_gcn", {"model.pyramid": False}, EIGHT_ONE_ONE),
+    "p-gcn": ("fp_gcn", {"model.frequency": False}, EIGHT_ONE_ONE),
+    "st-gcn": ("st_gcn", {"trainer.max_epochs": 1}, EIGHT_ONE_ONE),
+    "icbam": ("weights/icbam", {}, FOUR_TO_ONE),
+    "gaf-skeleton": ("weights/gaf_skeleton", {}, THREE_TO_ONE),
+}
+GAF_ABLATIONS: dict[str, dict[str, Any]] = {
+    "whole": {},
+    "one-network": {"model.members": 1},
+    "no-fields": {"model.fields": False},
+    "no-circle-map": {"model.circle_map": False},
+}
+ICBAM_ABLATIONS: dict[str, dict[str, Any]] = {
+    "whole": {},
+    **{f"attention-{name}": {"model.attention": name} for name in ("none", "se", "eca", "cbam")},
+    "one-branch": {"model.branches": 1},
+    "average-pooling": {"model.separable": False},
+    "no-hidden-layer": {"model.hidden": 0},
+    **{f"{name}-alone": {"input.template": name} for name in ("gei", "geni", "aei")},
+}
+THREE_HELD_OUT = {"protocol": "holdout", "protocol.test": 0.3}
+
+RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
+    **{f"{name}-loso": (recipe, GIST, own | LOSO) for name, (recipe, own, _) in ON_GIST.items()},
+    **{
+        f"{name}-random": (recipe, GIST, own | split)
+        for name, (recipe, own, split) in ON_GIST.items()
+    },
+    **{f"gait-tcn-loso-seed{seed}": ("gait_tcn", GIST, LOSO | {"seed": seed}) for seed in (1, 2)},
+    "icbam-casia-a": ("icbam", partial(casia_a, "00"), FOLDS),
+    "svm-casia-a": ("mobilenet_xception_svm", casia_a, FOLDS | {"protocol.per_view": True}),
+    "gaf-audio-footsteps": ("weights/gaf_audio", SOUNDS, FOLDS),
+    "svm-footsteps": ("sound_svm", SOUNDS, FOLDS),
+    "svm-esc": ("sound_svm", esc_10, FOLDS),
+    **{
+        f"gaf-audio-{name}": ("gaf_audio", esc_10, FOLDS | own)
+        for name, own in GAF_ABLATIONS.items()
+    },
+    **{
+        f"gaf-skeleton-{name}": ("gaf_skeleton", GIST, THREE_HELD_OUT | own)
+        for name, own in GAF_ABLATIONS.items()
+    },
+    **{
+        f"icbam-{name}": ("icbam", partial(casia_a, "00"), FOLDS | own)
+        for name, own in ICBAM_ABLATIONS.items()
+        if own
+    },
+}
+
+
+def run(name: str) -> Run:
+    """The named run, trained now if it has not been."""
+    recipe, data, changes = RUNS[name]
+    folder = WORK / name
+    if not Run(folder).finished:
+        gaitzoo.train(recipe, data(), out=folder, set=changes, resume=folder.exists())
+        (folder / "threads").write_text(str(torch.get_num_threads()))
+    return Run(folder)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or RUNS:
+        metrics = run(name).metrics
+        print(
+            f"{name}: {metrics['accuracy']:.2%}, {metrics['answered']:.2%} answered, {metrics['seconds']} s",
+            flush=True,
+        )

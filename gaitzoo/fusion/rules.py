@@ -1,0 +1,66 @@
+"""The plain rules, and Dempster's."""
+
+from typing import Self
+
+import numpy as np
+
+from gaitzoo.fusion.evidence import Evidence, Fused, Fusion, normalised
+from gaitzoo.recordings import Array
+
+
+class Mean(Fusion):
+    def combine(self, evidence: Evidence) -> Fused:
+        return Fused(normalised(evidence.probabilities.sum(1)), normalised(1.0 * evidence.present))
+
+
+class Product(Fusion):
+    """A source is neutral about classes that it lacks. In total conflict, the mean decides."""
+
+    def combine(self, evidence: Evidence) -> Fused:
+        mean = Mean().combine(evidence)
+        neutral = 1 / evidence.knows.sum(1, keepdims=True)
+        speaks = evidence.knows & evidence.present[..., None]
+        product = np.where(speaks, evidence.probabilities, neutral).prod(1) * speaks.any(1)
+        agreed = product.any(-1, keepdims=True)
+        return Fused(np.where(agreed, normalised(product), mean.probabilities), mean.weights)
+
+
+class DempsterShafer(Fusion):
+    """Dempster's rule, each source discounted by its accuracy on validation data."""
+
+    reliability: list[float] = []  # learnt
+
+    def fit(self, evidence: Evidence, labels: Array) -> Self:
+        return self.model_copy(update={"reliability": accuracies(evidence, labels).tolist()})
+
+    def combine(self, evidence: Evidence) -> Fused:
+        trust = evidence.present * np.array(self.reliability or [1.0])
+        return Fused(dempster(evidence.probabilities * trust[..., None]), normalised(trust))
+
+
+def accuracies(evidence: Evidence, labels: Array) -> Array:
+    """Each source's share of right answers, by Laplace's rule, so that none is ever certain."""
+    right = (evidence.probabilities.argmax(-1) == labels[:, None]) & evidence.present
+    return (right.sum(0) + 1) / (evidence.present.sum(0) + 2)
+
+
+def dempster(masses: Array) -> Array:
+    """Probabilities (N, K) from masses (N, S, K) on single classes; the rest is on the whole frame.
+
+    The frame's combined mass is shared equally. In total conflict, the mean mass is the answer.
+    """
+    frame = (1 - masses.sum(-1, keepdims=True)).clip(0)
+    on_frame = frame.prod(1)
+    combined = ((masses + frame).prod(1) - on_frame).clip(0) + on_frame / masses.shape[-1]
+    return normalised(np.where(combined.any(-1, keepdims=True), combined, masses.mean(1)))
+
+
+def jousselme(first: Array, second: Array) -> Array:
+    """The distance between mass functions on single classes."""
+    return np.linalg.norm(first - second, axis=-1) / np.sqrt(2)
+
+
+def recombined(masses: Array, weights: Array, present: Array) -> Array:
+    """Murphy's and Deng's rule: the weighted mean mass, combined once for each source present."""
+    mean = (masses * weights[..., None]).sum(1, keepdims=True)
+    return dempster(mean * present[..., None])

@@ -1,0 +1,112 @@
+"""The GAF paper's sound features, frame by frame, on torchaudio."""
+
+from functools import cache
+
+import torch
+from torch import Tensor
+from torchaudio.functional import create_dct, melscale_fbanks
+
+RATE = 22050
+FRAME = 512
+BANDS = 64
+COEFFICIENTS = 16
+_TINY = 1e-12
+
+
+def frames_of(wave: Tensor, hop: int) -> Tensor:
+    return wave.unfold(-1, FRAME, hop)
+
+
+def power_spectra(frames: Tensor) -> Tensor:
+    # Padded to twice the length: the low mel bands need the bins, and autocorrelation the room.
+    spectra = torch.fft.rfft(frames * torch.hann_window(FRAME), 2 * FRAME)
+    return spectra.real**2 + spectra.imag**2
+
+
+@cache
+def _mel_filters(bands: int) -> Tensor:
+    return melscale_fbanks(FRAME + 1, 20, RATE / 2, bands, RATE, mel_scale="slaney")
+
+
+def log_mel(power: Tensor, bands: int = BANDS) -> Tensor:
+    """Decibels (..., bands). A sound scaled to its loudest frame spans about -40 to 50."""
+    return 10 * torch.log10(power @ _mel_filters(bands) + 1e-4)
+
+
+def mfcc(mel: Tensor) -> Tensor:
+    return mel @ create_dct(COEFFICIENTS, mel.shape[-1], "ortho")
+
+
+def linear_predictor(power: Tensor, order: int = COEFFICIENTS) -> Tensor:
+    """The a of x[n] = sum a[k] x[n-k], by Levinson's recursion on the autocorrelation."""
+    r = torch.fft.irfft(power)[..., : order + 1].double()
+    a, error = r[..., :0], r[..., :1] * (1 + 1e-5) + _TINY
+    for m in range(1, order + 1):
+        k = (r[..., m : m + 1] - (a * r[..., 1:m].flip(-1)).sum(-1, keepdim=True)) / error
+        a, error = torch.cat([a - k * a.flip(-1), k], -1), error * (1 - k**2)
+    return a.float()
+
+
+def lpcc(a: Tensor, count: int = COEFFICIENTS) -> Tensor:
+    """c[m] = a[m] + sum over k < m of (k / m) c[k] a[m - k]."""
+    a = torch.nn.functional.pad(a, (0, count))
+    c = a[..., :1]
+    for m in range(2, count + 1):
+        earlier = (torch.arange(1, m) / m * c * a[..., : m - 1].flip(-1)).sum(-1, keepdim=True)
+        c = torch.cat([c, a[..., m - 1 : m] + earlier], -1)
+    return c
+
+
+def envelope(wave: Tensor) -> Tensor:
+    """The magnitude of the analytic signal, by the Hilbert transform."""
+    length = wave.shape[-1]
+    spectrum = torch.fft.rfft(wave)
+    spectrum[..., 1 : (length + 1) // 2] *= 2
+    return torch.fft.ifft(spectrum, length).abs()
+
+
+def skewness_and_kurtosis(frames: Tensor) -> tuple[Tensor, Tensor]:
+    centred = frames - frames.mean(-1, keepdim=True)
+    squares = centred * centred
+    variance = squares.mean(-1) + _TINY
+    return (squares * centred).mean(-1) / variance**1.5, (squares * squares).mean(-1) / variance**2
+
+
+def rician_k(envelopes: Tensor) -> Tensor:
+    """Steady power over scattered power, by the method of moments; 0 where there is no root."""
+    power = envelopes * envelopes
+    mean = power.mean(-1)
+    root = (2 - ((power * power).mean(-1) + 2 * _TINY) / (mean**2 + _TINY)).clamp(0, 1).sqrt()
+    return root / (1 - root).clamp(min=1e-4)
+
+
+def window_series(windows: Tensor) -> Tensor:
+    """(N, samples) -> (N, 12, BANDS): series over frequency, over time and over quefrency.
+
+    A field of a band's course over time drops the spectrum's shape, so six run over frequency.
+    """
+    hop = (windows.shape[-1] - FRAME) // (2 * BANDS - 1)
+    frames = frames_of(windows, hop)[:, : 2 * BANDS]
+    power = power_spectra(frames)
+    mel = log_mel(power)
+    envelopes = frames_of(envelope(windows), hop)[:, : 2 * BANDS]
+    skewness, kurtosis = skewness_and_kurtosis(frames)
+    level = (envelopes.mean(-1) + 1e-3).log()
+    peak, mean = mel.amax(1), mel.mean(1)
+    changes = [(mel[:, lag:] - mel[:, :-lag]).abs().mean(1) for lag in (1, 8)]
+    over_frequency = [mean, peak, mel.std(1), *changes, peak - peak.mean(1, keepdim=True)]
+    # In order of size, so that they say how the sound behaves and not when it began.
+    over_time = [
+        series.sort().values[:, 1::2]
+        for series in (level, kurtosis.log1p(), skewness.tanh(), rician_k(envelopes).log1p())
+    ]
+    cepstra = torch.cat([mfcc(mel) / 40, lpcc(linear_predictor(power))], -1)
+    return torch.stack(
+        [
+            *over_frequency,
+            level[:, ::2],
+            *over_time,
+            torch.cat([cepstra.mean(1), cepstra.std(1)], -1),
+        ],
+        1,
+    )

@@ -1,0 +1,81 @@
+"""`gaitzoo export`: a bundle whose network is ONNX, checked against the original."""
+
+import contextlib
+import io
+import logging
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gaitzoo.errors import GaitzooError
+from gaitzoo.files import check_free
+from gaitzoo.models.base import GaitModel
+from gaitzoo.zoo.bundle import FUSED, ONNX, PROTOTYPES, read_config, read_tensors, write_bundle
+from gaitzoo.zoo.loading import find_bundle
+from gaitzoo.zoo.onnx_engine import NEEDS_ONNX, OnnxEngine
+from gaitzoo.zoo.state import restore
+
+TOLERANCE = 2e-3  # of a probability
+
+
+class _ReadOut(nn.Module):
+    def __init__(self, model: GaitModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        return self.model.read_out(samples)
+
+
+def export(model: str | Path, out: str | Path) -> float:
+    """Write the export, and return its largest difference in probability from the original."""
+    folder, out = find_bundle(model), Path(out)
+    check_free(out)
+    config = read_config(folder)
+    if config.model == FUSED or ONNX in config.files:
+        raise GaitzooError(f"{model} is fused or already exported, so it cannot be exported.")
+    if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
+        raise GaitzooError(NEEDS_ONNX)
+    tensors = read_tensors(folder, config)
+    network = restore(config, tensors)
+    graph = _to_onnx(network)
+    engine, difference = OnnxEngine(graph), 0.0
+    for count in (1, 5):  # neither is the size that was traced
+        samples = network.example(count)
+        with torch.inference_mode():
+            logits = network(samples).numpy(), engine(samples.numpy())[0]
+        original, exported = map(config.calibration.probabilities, logits)
+        difference = float(np.max([difference, np.abs(original - exported).max()]))
+    if not difference <= TOLERANCE:
+        raise GaitzooError(
+            f"The export differs from the original by {difference:.2g}: not written."
+        )
+    write_bundle(out, config, {PROTOTYPES: tensors[PROTOTYPES]}, {ONNX: graph})
+    return difference
+
+
+def _to_onnx(network: GaitModel) -> bytes:
+    for name in ("torch.onnx", "onnxscript", "onnx_ir"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
+            program = torch.onnx.export(
+                _ReadOut(network).eval(),
+                (network.example(3).float(),),
+                input_names=["samples"],
+                output_names=["logits", "embeddings"],
+                dynamic_shapes=({0: torch.export.Dim.DYNAMIC},),
+                verbose=False,
+            )
+    except torch.onnx.OnnxExporterError as error:
+        cause = type(error.__cause__).__name__
+        raise GaitzooError(f"This model has steps that ONNX cannot hold ({cause}).") from error
+    assert program is not None
+    graph = program.model_proto
+    for node in graph.graph.node:  # they hold stack traces, with this machine's paths
+        del node.metadata_props[:]
+    return graph.SerializeToString()

@@ -1,0 +1,12 @@
+# The frequency pyramid graph network. With no --data, it trains on simulated walks.
+seed: 0
+model:
+  name: fp-gcn
+data:
+  name: gist
+optimizer:
+  lr: 4.0e-3
+trainer:
+  max_epochs: 4
+  batch_size: 64
+  precision: auto

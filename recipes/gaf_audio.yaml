@@ -1,0 +1,13 @@
+# Boosted CNNs on Gramian fields of sound features. With no --data, it trains on simulated footsteps.
+seed: 0
+model:
+  name: gaf-adaboost-audio
+  members: 3
+  row_step: 5
+data:
+  name: manifest
+optimizer:
+  lr: 3.0e-3
+trainer:
+  max_epochs: 24  # shared among the members
+  batch_size: 64

@@ -1,0 +1,11 @@
+# Needs --data GIST.
+extends: gait_tcn
+data: {demo: false}
+protocol: loso
+card:
+  data: >-
+    The GIST pathological gait set (Jun et al., IEEE Access 8, 2020): 7,200 Kinect v2 files of
+    10 people.
+  terms: GIST states no licence, so gaitzoo's MIT licence does not speak for these weights.
+  limits: >-
+    The gaits were acted by ten healthy people; no patient was seen. This is no medical device.

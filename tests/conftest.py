@@ -1,0 +1,69 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import gaitzoo
+from gaitzoo.cli import main
+from gaitzoo.demo.cohorts import cached_cohort
+
+settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["GAITZOO_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def real():
+    if "GAITZOO_TEST_DATA" not in os.environ:
+        pytest.skip("GAITZOO_TEST_DATA does not name the real data")
+    return Path(os.environ["GAITZOO_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def demo(own_cache):
+    """A simulated cohort's folder, by name."""
+    return cached_cohort
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Run the command line in this process: (exit status, standard output, standard error)."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["gaitzoo", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def _run(tmp_path_factory, recipe, **changes):
+    return gaitzoo.train(recipe, out=tmp_path_factory.mktemp(recipe), set=changes)
+
+
+@pytest.fixture(scope="session")
+def skeleton_run(tmp_path_factory, own_cache):
+    return _run(tmp_path_factory, "gait_tcn", **{"trainer.max_epochs": 15, "model.width": 32})
+
+
+@pytest.fixture(scope="session")
+def sound_run(tmp_path_factory, own_cache):
+    return _run(tmp_path_factory, "gaf_audio", **{"trainer.max_epochs": 6, "model.members": 2})
+
+
+@pytest.fixture(scope="session")
+def silhouette_run(tmp_path_factory, own_cache):
+    return _run(tmp_path_factory, "icbam", **{"trainer.max_epochs": 3, "input.size": 64})

@@ -1,0 +1,48 @@
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from gaitzoo.demo import camera
+from gaitzoo.demo.walker import Person, walk
+
+ROOT = Path(__file__).parents[1]
+
+
+def person(seed=0):
+    return Person.random(np.random.default_rng(seed))
+
+
+def skeleton(gait="normal", seed=0, **options):
+    return walk(person(seed), gait, seed=seed, **{"cycles": 3.2} | options).skeleton
+
+
+def masks(gait="normal", seed=0, shape=(120, 320), view=90, **options):
+    take = walk(person(seed), gait, seed=seed, **{"cycles": 2.3} | options)
+    return camera.silhouettes(person(seed), take, shape, view=view)
+
+
+def save_frames(folder, frames, name="{:03}.png"):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, frame in enumerate(frames, 1):
+        path = folder / name.format(number)
+        path.write_bytes(cv2.imencode(path.suffix, frame)[1].tobytes())
+    return folder
+
+
+def predictions(run):
+    with (run.folder / "predictions.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def python(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        **options,
+    )

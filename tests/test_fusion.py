@@ -1,0 +1,95 @@
+import json
+
+import numpy as np
+import pytest
+from helpers import predictions
+
+import gaitzoo
+from gaitzoo.errors import GaitzooError
+from gaitzoo.fusion import Evidence, rules, ttao
+from gaitzoo.fusion.evidence import Opinion, create_fusion
+
+MASSES = np.array([[[0.5, 0.2, 0.3], [0, 0.9, 0.1], [0.55, 0.1, 0.35]]])
+STRATEGIES = ["mean", "product", "dempster-shafer", "ttao-dset"]
+
+
+def evidence(*events, known=("ab", "ab"), classes="ab"):
+    return Evidence.gather(events, known, classes)
+
+
+def test_published_values():
+    everyone = np.ones((1, 3), bool)
+    assert rules.jousselme(*MASSES[0, :2]) == pytest.approx(0.6245, abs=1e-4)
+    murphy = rules.recombined(MASSES, np.full((1, 3), 1 / 3), everyone)
+    assert murphy[0] == pytest.approx([0.35, 0.5224, 0.1276], abs=1e-4)
+    support = (1 - rules.jousselme(MASSES[0, :, None], MASSES[0])).sum(1) - 1
+    deng = rules.recombined(MASSES, support[None] / support.sum(), everyone)
+    assert deng[0] == pytest.approx([0.5816, 0.2439, 0.1745], abs=1e-4)
+
+
+def test_dempsters_rule_with_mass_on_the_frame_worked_by_hand():
+    # a: .6 * .5 = .3;  b: .4 * .5 = .2;  frame: .4 * .5 = .2;  conflict: .3
+    assert rules.dempster(np.array([[[0.6, 0], [0, 0.5]]]))[0] == pytest.approx([4 / 7, 3 / 7])
+
+
+@pytest.mark.parametrize("name", STRATEGIES)
+def test_total_conflict_an_absent_source_and_different_classes(name):
+    combine = create_fusion(name).combine
+    clash = evidence([Opinion({"a": 1}, 0.5), Opinion({"b": 1}, 0.5)])
+    assert clash.conflict() == 1
+    assert combine(clash).probabilities[0] == pytest.approx([0.5, 0.5])
+    alone = combine(
+        evidence([None, Opinion({"c": 0.1, "d": 0.9}, 0.1)], known=("ab", "cd"), classes="abcd")
+    )
+    assert alone.probabilities[0] == pytest.approx([0, 0, 0.1, 0.9], abs=0.01)
+    assert alone.weights.tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("settings", [{}, {"ttao": False}, {"wgan": True}], ids=str)
+def test_ttao_dset_learns_to_distrust_a_sure_but_unfamiliar_source(settings):
+    good, bad = Opinion({"a": 0.8, "b": 0.2}, 0.2), Opinion({"a": 0.01, "b": 0.99}, 3)
+    events = evidence(*[[good, bad], [bad, good], [good, good]] * 10)
+    labels = np.zeros(30, int)
+    fused = create_fusion("ttao-dset", settings).fit(events, labels).combine(events)
+    assert (fused.probabilities.argmax(1) == 0).all()
+    assert fused.weights[0, 0] > 0.9
+    assert create_fusion("mean").combine(events).probabilities[0].argmax() == 1
+
+
+def test_ttao_finds_a_known_minimum():
+    best = ttao.minimise(
+        lambda x: ((x - [1, -2, 3]) ** 2).sum(), np.full(3, -5), np.full(3, 5), iterations=60
+    )
+    assert best == pytest.approx([1, -2, 3], abs=0.1)
+
+
+def test_a_fused_bundle_predicts_as_it_was_scored(skeleton_run, sound_run, demo, cli):
+    assert cli("fuse", skeleton_run.folder, sound_run.folder, "--strategy", "ttao-dset")[0] == 0
+    run = gaitzoo.training.run_folder.Run.latest("fuse")
+    row = predictions(run)[0]
+    sound = f"sound={demo('footsteps') / row['recording']}.wav"
+    status, out, _ = cli(
+        "predict",
+        run.folder,
+        f"skeleton={row['path']}",
+        sound,
+        sound,
+        "--json",
+        "--report",
+        "r.html",
+    )
+    both, alone = map(json.loads, out.splitlines())
+    assert status == 0
+    assert both["label"] == row["label"]
+    assert sum(both["fusion"]["weights"].values()) == pytest.approx(1)
+    assert 0 <= both["fusion"]["conflict"] <= 1
+    assert alone["fusion"]["weights"] == {"skeleton": 0, "sound": 1}
+    assert run.metrics["n_test"] == 24
+    assert "named inputs: skeleton=FILE sound=FILE" in cli("predict", run.folder, row["path"])[2]
+
+
+@pytest.mark.parametrize("change", [{"seed": 1}, {"protocol.name": "random"}], ids=str)
+def test_runs_whose_splits_would_leak_are_refused(skeleton_run, change):
+    other = gaitzoo.train("gait_tcn", set={"trainer.max_epochs": 1} | change)
+    with pytest.raises(GaitzooError, match="leak"):
+        gaitzoo.fuse([skeleton_run, other], "mean")

@@ -1,0 +1,95 @@
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+import soundfile
+import torch
+from pyts.image import GramianAngularField
+from scipy import signal, stats
+
+from gaitzoo.inputs import LogMel, SoundSeries
+from gaitzoo.nets import fields
+from gaitzoo.readers import read
+from gaitzoo.recordings import Sound
+from gaitzoo.transforms import sound_features as features
+
+RNG = np.random.default_rng(0)
+
+
+def chirp(rate):
+    times = np.arange(2 * rate) / rate
+    return (0.3 * signal.chirp(times, 200, 2, 3000) * np.sin(np.pi * times) ** 2).astype(np.float32)
+
+
+def picture(recording):
+    return LogMel().samples(recording).values[0].astype(float)
+
+
+@pytest.mark.parametrize(
+    ("field", "method"), [(fields.gasf, "summation"), (fields.gadf, "difference")]
+)
+def test_fields_equal_pyts(field, method):
+    series = RNG.uniform(-1, 1, (6, 120)).astype(np.float32)
+    series[:, :2] = -1, 1
+    expected = GramianAngularField(method=method, sample_range=None).transform(series)
+    assert field(torch.tensor(series)).numpy() == pytest.approx(expected, abs=1e-3)
+    assert field(torch.tensor(series), 7).numpy() == pytest.approx(expected[:, ::7], abs=1e-3)
+
+
+def test_energy_field():
+    assert fields.gef(torch.tensor([0.5, -1])).tolist() == [[0.0625, 0.25], [0.25, 1]]
+
+
+def test_lpcc_worked_by_hand():
+    assert features.lpcc(torch.tensor([1.2, -0.5]), 4) == pytest.approx(
+        [1.2, 0.22, -0.024, -0.0766], abs=1e-5
+    )
+
+
+def test_linear_prediction_recovers_a_known_filter():
+    wave = torch.tensor(signal.lfilter([1], [1, -1.2, 0.5], RNG.normal(size=50_000))).float()
+    power = features.power_spectra(features.frames_of(wave, 256)).mean(0)
+    assert features.linear_predictor(power, 2) == pytest.approx([1.2, -0.5], abs=0.02)
+
+
+@pytest.mark.parametrize("length", [1000, 1001])
+def test_envelope_and_moments_equal_scipy(length):
+    wave = RNG.exponential(size=length)
+    assert features.envelope(torch.tensor(wave)).numpy() == pytest.approx(abs(signal.hilbert(wave)))
+    moments = [float(each) for each in features.skewness_and_kurtosis(torch.tensor(wave))]
+    assert moments == pytest.approx([stats.skew(wave), stats.kurtosis(wave, fisher=False)])
+
+
+def test_rician_k():
+    rician = stats.rice.rvs(np.sqrt(2 * 4), size=100_000, random_state=0)
+    assert features.rician_k(torch.tensor(rician)) == pytest.approx(4, rel=0.05)
+    assert features.rician_k(torch.tensor([0.0, 0, 0, 9])) == 0
+
+
+@pytest.mark.parametrize("input", [SoundSeries(), LogMel()], ids=lambda input: input.kind)
+def test_silence_gives_no_nan(input):
+    samples = input.samples(Sound(np.zeros(8000, np.float32), 8000))
+    assert np.isfinite(samples.values).all()
+    assert samples.doubt.startswith("silence")
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "channels"), [("a.wav", 8000, 1), ("a.flac", 96000, 4), ("a.OGG", 44100, 2)]
+)
+def test_any_format_rate_and_channel_count(name, rate, channels):
+    soundfile.write(name, np.stack([chirp(rate)] * channels, 1), rate)
+    assert np.abs(picture(read(Path(name))) - picture(Sound(chirp(22050), 22050))).mean() < 2
+
+
+@pytest.mark.parametrize("name", ["a.m4a", "a.mp4"])
+def test_the_sound_track_of_an_m4a_or_a_video(name):
+    with av.open(name, "w") as media:
+        track = media.add_stream("aac", 44100, layout="mono")
+        frame = av.AudioFrame.from_ndarray(chirp(44100)[None], "fltp", "mono")
+        frame.sample_rate = 44100
+        media.mux([*track.encode(frame), *track.encode()])
+    heard = LogMel().sound(read(Path(name)))
+    assert heard.rate == 44100
+    likeness = signal.correlate(heard.samples, chirp(44100)).max()  # AAC adds a delay
+    assert likeness == pytest.approx((chirp(44100) ** 2).sum(), rel=0.05)
