@@ -37,33 +37,31 @@ FAULTS: dict[str, Change] = {
     "One leg frozen": frozen_leg,
     "70% of frames dropped": lambda w, rng: thinned(w, rng.random(len(w.times)) > 0.7),
 }
-Event = tuple[str, str, list[Opinion | None]]  # subject, label, and each source's opinion
+Event = tuple[str, list[Opinion | None]]  # the label, and each source's opinion
 
 
-def sensor_events(
-    kept: Kept, number: int, part: str, rng: np.random.Generator
-) -> dict[str, list[Event]]:
+def sensor_events(kept: Kept, number: int, rng: np.random.Generator) -> dict[str, list[Event]]:
     """A fold's walks as two sensors saw them: clean, and with either one under each fault."""
     predictor, views = kept.predictor(number), defaultdict(dict)
-    for row in (kept.rows[index] for index in getattr(kept.folds[number], part)):
+    for row in (kept.rows[index] for index in kept.folds[number].test):
         if row.view in SENSORS:
-            views[row.subject, row.label, row.recording][row.view] = read(row.path)
+            views[row.label, row.recording][row.view] = read(row.path)
     events = defaultdict(list)
-    for ((subject, label, _), seen), bad in zip(views.items(), cycle((0, 1))):
+    for ((label, _), seen), bad in zip(views.items(), cycle((0, 1))):
         clean = [opinion_of(predictor.predict(seen[sensor])) for sensor in SENSORS]
-        events["Clean"].append((subject, label, clean))
+        events["Clean"].append((label, clean))
         for title, fault in FAULTS.items():
             said = list(clean)
             with np.errstate(all="ignore"):
                 said[bad] = opinion_of(predictor.predict([fault(seen[SENSORS[bad]], rng)])[0])
-            events[title].append((subject, label, said))
+            events[title].append((label, said))
     return events
 
 
 def gathered(events: list[Event], known: list[list[str]]) -> tuple[Evidence, np.ndarray]:
     classes = list(dict.fromkeys(sum(known, [])))
-    labels = np.array([classes.index(label) for _, label, _ in events])
-    return Evidence.gather([said for *_, said in events], known, classes), labels
+    labels = np.array([classes.index(label) for label, _ in events])
+    return Evidence.gather([said for _, said in events], known, classes), labels
 
 
 def errors(
@@ -75,14 +73,15 @@ def errors(
 
 
 def two_sensors() -> dict[str, dict[str, int]]:
-    """Errors under loso. A fault is scored by a strategy fitted on clean walks and the other two."""
+    """Errors under loso, fitted on the other subjects' clean walks and other kinds of fault."""
     kept, rng = Kept(run("gait-tcn-loso")), np.random.default_rng(0)
     known, totals = [kept.classes] * 2, defaultdict(lambda: defaultdict(int))
-    for number in range(len(kept.folds)):
-        fit, test = (sensor_events(kept, number, part, rng) for part in ("validation", "test"))
+    folds = [sensor_events(kept, number, rng) for number in range(len(kept.folds))]
+    for test in folds:
         for title, events in test.items():
+            kinds = [kind for kind in test if kind == "Clean" or kind != title]
             seen = [
-                event for other in fit if other == "Clean" or other != title for event in fit[other]
+                event for fit in folds if fit is not test for kind in kinds for event in fit[kind]
             ]
             for name, strategy in STRATEGIES.items():
                 totals[name][title] += errors(strategy, seen, [events], known)[0]
@@ -95,7 +94,7 @@ def two_sensors() -> dict[str, dict[str, int]]:
 
 
 def composed_tasks() -> dict[str, float]:
-    """Eight tasks: four gaits, each with some clip playing, and four sounds, with a person standing.
+    """Eight tasks: four gaits with some clip playing, and four sounds with a person standing.
 
     So one source always has an input that is none of its business.
     """
@@ -118,14 +117,10 @@ def composed_tasks() -> dict[str, float]:
         shares = {label: opinion.probabilities[label] / share for label in classes}
         return Opinion(shares, opinion.strangeness + 1 - share, opinion.doubted)
 
-    def events(number: int, part: str) -> list[Event]:
+    def events(number: int) -> list[Event]:
         see, hear = walks.predictor(number), sounds.predictor(number)
-        seen = [
-            walks.rows[i]
-            for i in getattr(walks.folds[number], part)
-            if walks.rows[i].label in gaits
-        ]
-        heard = [sounds.rows[i] for i in getattr(sounds.folds[number], part)]
+        seen = [walks.rows[i] for i in walks.folds[number].test if walks.rows[i].label in gaits]
+        heard = [sounds.rows[i] for i in sounds.folds[number].test]
         ambient = [row for row in heard if row.label not in noises]
         made = []
         for row, other in zip(
@@ -141,7 +136,6 @@ def composed_tasks() -> dict[str, float]:
             ):
                 made.append(
                     (
-                        "",
                         label,
                         [
                             within(see.predict([skeleton])[0], gaits),
@@ -151,8 +145,9 @@ def composed_tasks() -> dict[str, float]:
                 )
         return made
 
-    for number in range(len(sounds.folds)):
-        fit, test = events(number, "validation"), events(number, "test")
+    folds = [events(number) for number in range(len(sounds.folds))]
+    for test in folds:
+        fit = [event for other in folds if other is not test for event in other]
         count += len(test)
         for name, strategy in STRATEGIES.items():
             totals[name] += errors(strategy, fit, [test], known)[0]

@@ -51,7 +51,7 @@ def top(said: Prediction) -> str | None:
 
 
 def altered_walks(name: str) -> dict[str, dict[str, float]]:
-    """Each fold's own model on one file of each of its test subject's walks, the sensors in turn."""
+    """Each fold's model on one file of each of its test walks, the sensors in turn."""
     kept, rng = Kept(run(name)), np.random.default_rng(0)
     truth, answers = [], {title: [] for title in CHANGES}
     for number, fold in enumerate(kept.folds):

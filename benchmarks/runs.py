@@ -91,7 +91,5 @@ def run(name: str) -> Run:
 if __name__ == "__main__":
     for name in sys.argv[1:] or RUNS:
         metrics = run(name).metrics
-        print(
-            f"{name}: {metrics['accuracy']:.2%}, {metrics['answered']:.2%} answered, {metrics['seconds']} s",
-            flush=True,
-        )
+        accuracy, answered = metrics["accuracy"], metrics["answered"]
+        print(f"{name}: {accuracy:.2%}, {answered:.2%} answered", flush=True)

@@ -4,6 +4,8 @@ model:
   name: fp-gcn
 data:
   name: gist
+protocol:
+  out_of_fold: true
 optimizer:
   lr: 4.0e-3
 trainer:

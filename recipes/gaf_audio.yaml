@@ -6,6 +6,8 @@ model:
   row_step: 5
 data:
   name: manifest
+protocol:
+  out_of_fold: true
 optimizer:
   lr: 3.0e-3
 trainer:

@@ -10,6 +10,8 @@ data:
   name: gist
 input:
   cutoff: 4
+protocol:
+  out_of_fold: true
 optimizer:
   lr: 6.0e-3
 trainer:

@@ -4,9 +4,11 @@ model:
   name: gait-tcn
 data:
   name: gist
+protocol:
+  out_of_fold: true
 optimizer:
   lr: 4.0e-3
 trainer:
-  max_epochs: 6
+  max_epochs: 5
   batch_size: 128
   precision: auto

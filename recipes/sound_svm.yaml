@@ -10,6 +10,7 @@ data:
 input:
   kind: log-mel
 protocol:
+  out_of_fold: true
   refit: true
 trainer:
   batch_size: 256

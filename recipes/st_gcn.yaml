@@ -5,7 +5,9 @@ model:
 data:
   name: gist
 input:
-  stride: 32  # windows that hardly overlap, as each costs thirty times gait-tcn's
+  stride: 40  # windows that hardly overlap, as each costs thirty times gait-tcn's
+protocol:
+  out_of_fold: true
 optimizer:
   lr: 2.0e-3
 trainer:

@@ -8,6 +8,7 @@ import gaitzoo
 from gaitzoo.errors import GaitzooError
 from gaitzoo.fusion import Evidence, rules, ttao
 from gaitzoo.fusion.evidence import Opinion, create_fusion
+from gaitzoo.training.run_folder import Run
 
 MASSES = np.array([[[0.5, 0.2, 0.3], [0, 0.9, 0.1], [0.55, 0.1, 0.35]]])
 STRATEGIES = ["mean", "product", "dempster-shafer", "ttao-dset"]
@@ -65,7 +66,7 @@ def test_ttao_finds_a_known_minimum():
 
 def test_a_fused_bundle_predicts_as_it_was_scored(skeleton_run, sound_run, demo, cli):
     assert cli("fuse", skeleton_run.folder, sound_run.folder, "--strategy", "ttao-dset")[0] == 0
-    run = gaitzoo.training.run_folder.Run.latest("fuse")
+    run = Run.latest("fuse")
     row = predictions(run)[0]
     sound = f"sound={demo('footsteps') / row['recording']}.wav"
     status, out, _ = cli(

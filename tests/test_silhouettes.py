@@ -59,7 +59,7 @@ def test_real_side_view_cycles_are_plausible(real):
         np.diff(INPUT.stepping(read(f, Reading(fps=25))).cycles or [[0, 0]]) for f in folders
     ]
     assert len(folders) == 56
-    assert np.mean([0.8 < each.min() and each.max() < 1.4 for each in lengths]) >= 0.95
+    assert np.mean([each.min() > 0.8 and each.max() < 1.4 for each in lengths]) >= 0.95
 
 
 def test_a_frontal_walk_gets_one_template():
@@ -80,7 +80,7 @@ def test_a_frontal_walk_gets_one_template():
         (lambda m: m, "{}.PNG"),
         (lambda m: m, "frame {} é.bmp"),
     ],
-    ids="0/1 RGB red 16-bit inverted JPEG unpadded non-ASCII".split(),
+    ids=["0/1", "RGB", "red", "16-bit", "inverted", "JPEG", "unpadded", "non-ASCII"],
 )
 def test_however_masks_are_saved_the_template_is_the_same(tmp_path, change, name):
     assert np.array_equal(

@@ -92,7 +92,7 @@ def test_the_gist_clock_wraps():
     assert found.times == pytest.approx(WALK.times + 58)
 
 
-@pytest.mark.parametrize(("frames", "windows"), [(45, 1), (63, 1), (65, 2)])
+@pytest.mark.parametrize(("frames", "windows"), [(45, 1), (79, 1), (81, 2)])
 def test_a_clip_shorter_than_or_exactly_the_window(frames, windows):
     assert len(values(changed(WALK.positions[:frames]))) == windows
 

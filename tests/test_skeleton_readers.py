@@ -17,11 +17,11 @@ from gaitzoo.readers import Reading, read
 
 WALK = skeleton()
 POSITIONS = WALK.positions.round(4) + 1
-V2_NAMES = (
-    "SpineBase SpineMid Neck Head ShoulderLeft ElbowLeft WristLeft HandLeft ShoulderRight "
-    "ElbowRight WristRight HandRight HipLeft KneeLeft AnkleLeft FootLeft HipRight KneeRight "
-    "AnkleRight FootRight SpineShoulder HandTipLeft ThumbLeft HandTipRight ThumbRight"
-).split()
+V2_NAMES = """
+SpineBase SpineMid Neck Head ShoulderLeft ElbowLeft WristLeft HandLeft ShoulderRight
+ElbowRight WristRight HandRight HipLeft KneeLeft AnkleLeft FootLeft HipRight KneeRight
+AnkleRight FootRight SpineShoulder HandTipLeft ThumbLeft HandTipRight ThumbRight
+""".split()
 HEADER = ["time", *(f"{name}_{axis}" for name in V2_NAMES for axis in "xyz")]
 CELLS = [[f"{v:.4f}" for v in (t, *p.ravel())] for t, p in zip(WALK.times, POSITIONS, strict=True)]
 CLEAN = "\n".join(",".join(row) for row in [HEADER, *CELLS]) + "\n"

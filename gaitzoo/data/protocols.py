@@ -25,12 +25,18 @@ class Fold:
     validation: Indices
     test: Indices
 
+    def with_validation(self) -> "Fold":
+        return replace(self, train=sorted(self.train + self.validation), validation=[])
+
 
 class Protocol(Settings):
     name: Literal["holdout", "loso", "kfold", "folds", "gallery-probe", "random"] = "holdout"
     test: float = Field(0.2, gt=0, lt=1)  # share, for holdout and random
     validation: float = Field(0.12, ge=0, lt=1)  # share of the training side
     folds: int = Field(5, ge=2)  # for kfold
+    # Under cross-validation, train on the whole training side, and take as its validation outputs
+    # those that the other folds give for it.
+    out_of_fold: bool = False
     per_view: bool = False  # split, train and score each view on its own
     only: list[str] = []  # the names of the folds to run; all if empty
     identity: bool | None = None  # the label is the person; by default, if the two columns agree
@@ -49,6 +55,8 @@ class Protocol(Settings):
                     given = []
                 fold = self.fit_on(rows, side, seed + len(folds), given)
                 folds.append(replace(fold, name=f"{view}-{name}" if view else name, test=test))
+        if self.out_of_fold and self.name in ("loso", "kfold", "folds") and len(folds) > len(views):
+            folds = folds if self.only else [fold.with_validation() for fold in folds]
         for fold in folds:
             self._check(rows, fold)
         if absent := set(self.only) - {fold.name for fold in folds}:

@@ -63,7 +63,7 @@ class SkeletonWindows(Input):
     joints: tuple[str, ...] = LEGS_AND_TRUNK
     dimensions: Literal[2, 3] = 3  # with 2, a 3D skeleton is seen from the side
     fps: float = Field(15, ge=5, le=240)
-    frames: int = Field(32, ge=8, le=1024)
+    frames: int = Field(40, ge=8, le=1024)
     stride: int = Field(8, ge=1)
 
     @field_validator("joints")

@@ -25,6 +25,7 @@ class IcbamFacn(Classifier):
         task: Task,
         backbone: str = "mobilenetv2_100.ra_in1k",
         fine_tune: bool = False,
+        stage: Literal[2, 3, 4] | None = None,
         attention: AttentionName = "icbam",
         branches: Literal[1, 2] = 2,
         separable: bool = True,
@@ -32,7 +33,7 @@ class IcbamFacn(Classifier):
         augmented_copies: NonNegativeInt = 0,
         average_mirror: bool = False,
     ) -> None:
-        imagenet = Backbone(backbone, frozen=not fine_tune)
+        imagenet = Backbone(backbone, frozen=not fine_tune, stage=stage)
         with torch.no_grad():
             _, channels, side, _ = imagenet.eval()(torch.zeros(1, *task.input.shape)).shape
         head = FACN(channels, side, attention, branches, separable, hidden)

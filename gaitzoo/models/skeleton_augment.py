@@ -13,7 +13,8 @@ from gaitzoo.joints import opposites
 class SkeletonAugment(nn.Module):
     """Varies windows (N, T, J, D), given in leg lengths along forward, up and left.
 
-    Each window draws its own sensor quality, so that training sees clean tracking too.
+    Each window draws its own sensor quality. Two in five are tracked as well as they were
+    recorded, or training would lose the fine movements of a mild gait.
     """
 
     def __init__(self, joints: Sequence[str], strength: float = 1.0) -> None:
@@ -27,11 +28,15 @@ class SkeletonAugment(nn.Module):
         if not self.strength:
             return x
         count, _, joints, dims = x.shape
-        poorness = self.strength * torch.rand(count, 1, 1, 1, device=x.device)
+        poorness = self.strength * x.new_empty(count, 1, 1, 1).uniform_(-1, 1.5).clamp(min=0)
         x = self._hide_far_leg(self._pace(x))
         posture = x.mean(1, keepdim=True)
-        motion = (x - posture) * self._spread(x, (count, 1, 1, dims), 0.1).exp()
-        motion = motion * self._spread(x, (count, 1, joints, dims), 0.15).mul(poorness).exp()
+        # A gait may be mild or severe, and may show more in the trunk or in the legs.
+        whole, trunk = self._spread(x, (2, count, 1, 1, dims), 0.25)
+        own = self._spread(x, (count, 1, joints, dims), 0.15) * poorness
+        motion = (x - posture) * (
+            whole + trunk * (1 - x.new_tensor(self.in_leg))[:, None] + own
+        ).exp()
         # Proportions differ, and each tracker has its own idea of where a joint sits.
         posture = posture * self._spread(x, (count, 1, 1, dims), 0.1).exp()
         posture = posture + self._spread(x, (count, 1, joints, dims), 0.08) * poorness
@@ -45,7 +50,7 @@ class SkeletonAugment(nn.Module):
     def _pace(self, x: Tensor) -> Tensor:
         count, frames = x.shape[:2]
         middle = (frames - 1) / 2
-        rate = self._spread(x, (count, 1), 0.12).exp()
+        rate = self._spread(x, (count, 1), 0.2).exp()
         at = (torch.arange(frames, device=x.device) - middle) * rate + middle
         at = (at + self._spread(x, (count, 1), 1.0)).clamp(0, frames - 1)
         mix = (1 - (at[..., None] - torch.arange(frames, device=x.device)).abs()).clamp(min=0)
@@ -87,7 +92,7 @@ class SkeletonAugment(nn.Module):
         legs = x.new_tensor(self.in_leg)[:, None]
 
         def wobble(length: int) -> Tensor:
-            own = self._spread(x, (count, length, joints, dims), 0.025) * (0.5 + 1.3 * legs)
+            own = self._spread(x, (count, length, joints, dims), 0.025) * (0.35 + 1.45 * legs)
             return own + self._spread(x, (count, length, 1, dims), 0.02)
 
         slow = wobble(frames // 3).flatten(2).transpose(1, 2)

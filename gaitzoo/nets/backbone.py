@@ -18,12 +18,15 @@ class Backbone(nn.Module):
     """(N, H, W, 1 or 3) from 0 to 255 -> the last feature map (N, C, H/32, W/32), or its mean.
 
     `spec` is a timm name for the hub's weights, `name=file.safetensors`, or `name=random`.
+    With `stage`, the network ends where its maps are 2 ** stage times smaller than the picture.
     """
 
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, spec: str, *, frozen: bool = True, pooled: bool = False) -> None:
+    def __init__(
+        self, spec: str, *, frozen: bool = True, pooled: bool = False, stage: int | None = None
+    ) -> None:
         super().__init__()
         self.name, _, self.source = spec.partition("=")
         if not timm.is_model(self.name) or ":" in self.name:
@@ -34,6 +37,8 @@ class Backbone(nn.Module):
             net: Any = timm.create_model(self.name, num_classes=0)
         except RuntimeError as error:
             raise GaitzooError(f"The backbone '{self.name}' cannot be made: {error}") from None
+        if stage:
+            net.prune_intermediate_layers([stage - 1])
         self.last_map = nn.Identity()  # where Grad-CAM looks
         self.net: Any = net.to(memory_format=torch.channels_last).requires_grad_(not frozen)
         self.frozen, self.pooled = frozen, pooled

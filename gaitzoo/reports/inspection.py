@@ -13,11 +13,11 @@ from gaitzoo.data.sources import detect_source
 from gaitzoo.demo.cohorts import is_simulated
 from gaitzoo.errors import GaitzooError, RecordingError
 from gaitzoo.files import children
-from gaitzoo.inputs import Input, SkeletonWindows, Templates
+from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.images import IMAGE_SUFFIXES
 from gaitzoo.readers.options import reading_options
-from gaitzoo.recordings import Recording, Skeleton
+from gaitzoo.recordings import Recording, Skeleton, Sound
 from gaitzoo.reports.previews import preview
 from gaitzoo.transforms.tracks import FRAME_JOINTS
 
@@ -60,7 +60,7 @@ def _is_data_set(path: Path) -> bool:
 def usual_input(recording: Recording) -> Input:
     if isinstance(recording, Skeleton):  # only the joints that every tracker has
         return SkeletonWindows(joints=FRAME_JOINTS, dimensions=2)
-    return Templates(size=64)
+    return LogMel() if isinstance(recording, Sound) else Templates(size=64)
 
 
 def _one(path: Path, reading: Reading) -> Inspection:

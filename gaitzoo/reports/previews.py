@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from gaitzoo.inputs import SkeletonWindows, Templates
+from gaitzoo.inputs import LogMel, SkeletonWindows, Templates
 from gaitzoo.joints import SIDES, parents
-from gaitzoo.recordings import Array, EnergyImages, Recording, Skeleton
+from gaitzoo.recordings import Array, EnergyImages, Recording, Skeleton, Sound
 from gaitzoo.reports.page import INK, figure
 from gaitzoo.transforms.body_frame import FORWARD
 from gaitzoo.transforms.templates import energy_image
@@ -18,9 +18,10 @@ SHOWN = 10
 
 
 def preview(recording: Recording) -> Figure:
-    if isinstance(recording, EnergyImages):
+    if isinstance(recording, EnergyImages | Sound):
+        input = LogMel() if isinstance(recording, Sound) else Templates()
         drawn = figure(10, 2.5)
-        show_row(drawn.subplots(), Templates().samples(recording).values, "Energy images")
+        show_row(drawn.subplots(), input.samples(recording).values, input.kind.capitalize())
         return drawn
     return _skeleton(recording) if isinstance(recording, Skeleton) else _silhouettes(recording)
 

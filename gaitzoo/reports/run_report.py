@@ -1,20 +1,18 @@
 """A run's `report.html`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gaitzoo.reports import wording
 from gaitzoo.reports.page import INK, embedded, figure, literal, render
-
-if TYPE_CHECKING:
-    from gaitzoo.training.metrics import Answers
+from gaitzoo.zoo.answers import Answers
 
 MOST_NAMED_CLASSES = 16
 WORST = 15
 
 
-def run_report(answers: "Answers", metrics: dict[str, Any]) -> str:
+def run_report(answers: Answers, metrics: dict[str, Any]) -> str:
     confidence = answers.probabilities.max(1)
     wrong = np.flatnonzero(~answers.right)
     mistakes = [
@@ -54,7 +52,7 @@ def _confusion(counts: Any, classes: list[str]) -> str:
     return embedded(drawn)
 
 
-def _curves(answers: "Answers") -> str:
+def _curves(answers: Answers) -> str:
     drawn = figure(11, 3.6)
     roc, reliability, coverage = drawn.subplots(1, 3)
     truth = answers.truth

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
-from torch.utils.data import DataLoader, Dataset, Sampler
+from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
 from gaitzoo.console import console
 from gaitzoo.data.dataset import Row
@@ -131,19 +131,17 @@ class Split(Dataset[Batch]):
         return Batch(x, self.labels[indices], torch.from_numpy(indices))
 
 
-class ShuffledBatches(Sampler[Array]):
+class ShuffledBatches(DistributedSampler[Array]):
     """Batches of near equal size, so that none is left with one sample for BatchNorm.
 
-    The order depends on the seed and the epoch alone, which lets a run resume exactly.
+    The order depends on the seed and the epoch alone, which lets a run resume exactly. As a
+    DistributedSampler, it tells Lightning that each process already has its own share.
     """
 
     def __init__(self, samples: int, size: int, seed: int, rank: int = 0, world: int = 1) -> None:
         self.samples, self.seed, self.rank, self.world = samples, seed, rank, world
         self.steps = max(1, min(-(-samples // (size * world)), samples // (2 * world)))
         self.epoch = 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
 
     def __len__(self) -> int:
         return self.steps

@@ -17,8 +17,9 @@ from gaitzoo.recordings import Array
 from gaitzoo.training.experiment import seen_by
 from gaitzoo.training.folds import describe
 from gaitzoo.training.gallery import match
-from gaitzoo.training.metrics import Answers, score
+from gaitzoo.training.metrics import score
 from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.loading import load
 from gaitzoo.zoo.predictor import Predictor
 from gaitzoo.zoo.trust import pool, strangeness
@@ -54,7 +55,9 @@ def evaluate(
         answers, rank1 = match(prepared.rows, embeddings)
     else:
         answers, rank1 = _answers(predictor, prepared, logits, embeddings), None
-    seen = seen_by(card, answers.rows)
+    # Gallery and probe must be strangers even to a model that identifies people.
+    known = card.model_copy(update={"identity": False}) if protocol else card
+    seen = seen_by(known, prepared, range(len(prepared.rows)), source.simulated)
     everything = Fold("test", [], [], list(range(len(answers.rows))))
     facts = {
         "model": predictor.config.model,

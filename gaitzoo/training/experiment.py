@@ -1,13 +1,12 @@
 """A recipe applied to its data: models trained on folds, and their outputs."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from gaitzoo.data.dataset import Row
-from gaitzoo.data.prepared import prepare
+from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold
 from gaitzoo.data.sources import open_source
 from gaitzoo.errors import GaitzooError
@@ -117,13 +116,15 @@ class Experiment:
         """A bundle's config, before calibration and scores."""
         recipe, protocol = self.recipe, self.recipe.protocol
         rates = {row.options(recipe.reading).fps for row in self.rows}
+        identity = protocol.is_identity(self.rows)
         card = Provenance(
             **recipe.card.model_dump(),
             dataset=self.source.name,
             dataset_settings=recipe.data.settings if self.source.name == recipe.data.name else {},
             simulated=self.source.simulated,
             subjects=list(dict.fromkeys(self.rows[i].subject for i in sorted(trained_on))),
-            identity=protocol.is_identity(self.rows),
+            identity=identity,
+            walks=[self.prepared.digests[i] for i in sorted(trained_on) if identity],
             protocol=protocol.name,
             leaky=self.leaks(),
         )
@@ -141,14 +142,15 @@ class Experiment:
     def leaks(self) -> bool:
         """Whether tested people were trained on, here or for the starting weights."""
         earlier = read_config(self.start).card if self.start else Provenance()
-        tested = [self.rows[i] for fold in self.folds for i in fold.test]
-        return self.recipe.protocol.leaks(self.rows, self.folds) or bool(seen_by(earlier, tested))
+        tested = [index for fold in self.folds for index in fold.test]
+        seen = seen_by(earlier, self.prepared, tested, self.source.simulated)
+        return self.recipe.protocol.leaks(self.rows, self.folds) or bool(seen)
 
 
-def seen_by(card: Provenance, rows: list[Row]) -> list[str]:
-    """The subjects among `rows` that a model was trained on, going by their names."""
-    return sorted({row.subject for row in rows} & set(card.subjects))
-
-
-def with_validation(fold: Fold) -> Fold:
-    return replace(fold, train=sorted(fold.train + fold.validation), validation=[])
+def seen_by(
+    card: Provenance, prepared: Prepared, tested: Iterable[int], simulated: bool
+) -> list[str]:
+    """The tested subjects that a model was trained on: by name, or for identity by recording."""
+    subjects, walks = set(card.subjects if card.simulated == simulated else ()), set(card.walks)
+    seen = (i for i in tested if not card.identity or prepared.digests[i] in walks)
+    return sorted({prepared.rows[i].subject for i in seen} & subjects)

@@ -8,8 +8,9 @@ import numpy as np
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold
 from gaitzoo.training.gallery import match
-from gaitzoo.training.metrics import Answers, score
+from gaitzoo.training.metrics import score
 from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import read_config
 from gaitzoo.zoo.loading import torch_predictor
 from gaitzoo.zoo.predictor import Predictor
@@ -28,6 +29,8 @@ class Kept:
         numbers = range(len(self.folds))
         self.tests = [run.read_outputs(number, "test") for number in numbers]
         self.validations = [run.read_outputs(number, "validation") for number in numbers]
+        if len(self.folds) > 1 and not any(fold.validation for fold in self.folds):
+            self.validations = self.tests  # out of fold: whoever uses them leaves out its own test
 
     def calibration(self, scored: Sequence[int] = ()) -> Calibration:
         """Fitted on every fold's validation outputs, less those of the rows to be `scored`.
@@ -58,7 +61,7 @@ class Kept:
             checked = np.concatenate(right)
             extra = {
                 "sample_accuracy": hits / samples,
-                "validation_accuracy": float(checked.mean()) if checked.size else None,
+                "validation_accuracy": float(checked.mean()) if self.folds[0].validation else None,
             }
         return answers, score(answers) | extra | {"folds": describe(self.folds, self.rows, answers)}
 

@@ -15,8 +15,9 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free, children
 from gaitzoo.fusion.evidence import Evidence, Fusion, Opinion, create_fusion
 from gaitzoo.training.folds import Kept
-from gaitzoo.training.metrics import Answers, card_scores, score
+from gaitzoo.training.metrics import card_scores, score
 from gaitzoo.training.run_folder import Outputs, Run
+from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import FUSED, Config, Provenance, read_config, write_bundle
 from gaitzoo.zoo.trust import UNFAMILIAR, Calibration
 

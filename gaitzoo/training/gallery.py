@@ -8,7 +8,7 @@ import numpy as np
 from gaitzoo.data.dataset import Row
 from gaitzoo.errors import GaitzooError
 from gaitzoo.recordings import Array
-from gaitzoo.training.metrics import Answers
+from gaitzoo.zoo.answers import Answers
 
 
 def match(rows: Sequence[Row], embeddings: Array) -> tuple[Answers, dict[str, float]]:

@@ -1,7 +1,6 @@
 """Scores, one answer for each row."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,10 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 from torchmetrics.functional import classification
 
-from gaitzoo.data.dataset import Row
 from gaitzoo.files import natural_order
 from gaitzoo.models.base import GaitModel
 from gaitzoo.recordings import Array
+from gaitzoo.zoo.answers import Answers
 
 _PER_CLASS: dict[str, Callable[..., torch.Tensor]] = {
     "precision": classification.multiclass_precision,
@@ -20,26 +19,6 @@ _PER_CLASS: dict[str, Callable[..., torch.Tensor]] = {
     "specificity": classification.multiclass_specificity,
     "f1": classification.multiclass_f1_score,
 }
-
-
-@dataclass
-class Answers:
-    """What a model said of some rows."""
-
-    rows: list[Row]
-    classes: list[str]  # includes every row's label
-    probabilities: Array
-    reasons: list[str | None]  # why each was declined
-    folds: list[str]
-
-    @property
-    def truth(self) -> Array:
-        index = {label: number for number, label in enumerate(self.classes)}
-        return np.array([index[row.label] for row in self.rows])
-
-    @property
-    def right(self) -> Array:
-        return self.probabilities.argmax(1) == self.truth
 
 
 def score(answers: Answers) -> dict[str, Any]:

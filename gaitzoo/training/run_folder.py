@@ -14,7 +14,7 @@ from gaitzoo.data.protocols import Fold
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import atomic, check_free, children, write_csv, write_text
 from gaitzoo.recordings import Array
-from gaitzoo.training.metrics import Answers
+from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.loading import load
 
 RUNS = Path("runs")
@@ -52,9 +52,8 @@ class Run:
 
     @classmethod
     def latest(cls, name: str) -> "Run":
-        if not (found := _numbered(name)):
-            raise GaitzooError(f"There is no {RUNS / name}-N to resume: name the run with --out.")
-        return cls(found[-1])
+        """The last run of a recipe, or a new one if it was stopped before it had a folder."""
+        return cls(found[-1]) if (found := _numbered(name)) else cls.create(None, name)
 
     @property
     def finished(self) -> bool:

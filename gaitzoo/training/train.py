@@ -18,7 +18,7 @@ from gaitzoo.demo.cohorts import NOTICE
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free, fingerprint, write_text
 from gaitzoo.models.base import GaitModel
-from gaitzoo.training.experiment import Experiment, resolve, with_validation
+from gaitzoo.training.experiment import Experiment, resolve
 from gaitzoo.training.fitting import CHECKPOINT
 from gaitzoo.training.folds import Kept
 from gaitzoo.training.metrics import card_scores, model_size
@@ -135,7 +135,7 @@ class _Training:
         refits = self.protocol.refits(experiment.rows, fold)
         if refits:
             self._keep(model, fold, number, "validation")
-            fold = with_validation(fold)
+            fold = fold.with_validation()
             model = experiment.train(fold, folder / "refit", f"{title}, with its validation rows")
         self._keep(model, fold, number, *["validation"] * (not refits), "test")
         console.print(f"{title} took {time.monotonic() - started:.0f} s")

@@ -51,8 +51,6 @@ class Background:
     """The empty scene: the median of some frames, and how much they flicker."""
 
     def __init__(self, frames: list[Array]) -> None:
-        if len({frame.shape for frame in frames}) > 1:
-            raise RecordingError("its frames differ in size")
         self.picture = _median([cv2.blur(frame, (2, 2)) for frame in frames])
         self._sparse = self.picture[::8, ::8].astype(np.float32) + 1
         flicker = np.median([np.median(self._change(frame)[1][::4, ::4]) for frame in frames[::4]])
@@ -61,7 +59,7 @@ class Background:
     def subtract(self, frame: Array) -> Array:
         """The mask of whatever is not background or shadow."""
         if frame.shape != self.picture.shape:
-            raise RecordingError("its frames and the background differ in size")
+            raise RecordingError("its frames differ in size")
         frame, change = self._change(frame)
         mask = cv2.threshold(change, self.threshold, 255, cv2.THRESH_BINARY)[1]
         mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, _SPECK, anchor=(0, 0))

@@ -13,18 +13,18 @@ OPTIONAL_JOINTS = ("head", *both("foot"))
 
 # From, to, and the radius at each end in leg lengths.
 _LIMBS = (
-    ("pelvis", "chest", 0.135, 0.125),
-    ("chest", "head", 0.06, 0.06),
-    ("head", "head", 0.12, 0.12),
+    ("pelvis", "chest", 0.17, 0.155),
+    ("chest", "head", 0.085, 0.07),
+    ("head", "head", 0.135, 0.135),
     *(
         (f"{side}_{start}", f"{side}_{end}", wide, narrow)
         for side in SIDES
         for start, end, wide, narrow in (
-            ("shoulder", "elbow", 0.06, 0.05),
-            ("elbow", "wrist", 0.05, 0.04),
-            ("hip", "knee", 0.105, 0.07),
-            ("knee", "ankle", 0.07, 0.05),
-            ("ankle", "foot", 0.05, 0.035),
+            ("shoulder", "elbow", 0.07, 0.06),
+            ("elbow", "wrist", 0.06, 0.045),
+            ("hip", "knee", 0.13, 0.085),
+            ("knee", "ankle", 0.085, 0.06),
+            ("ankle", "foot", 0.06, 0.04),
         )
     ),
 )

@@ -28,7 +28,12 @@ def _moving_parts(pictures: Pictures) -> Iterator[tuple[float, Array]]:
     samples = _sample(pictures)
     check_camera([frame for _, frame in samples])
     empty = _sample(pictures.background) if pictures.background else samples
-    background = Background([frame for _, frame in empty])
+    (height, width), (own_height, own_width) = samples[0][1].shape[:2], empty[0][1].shape[:2]
+    if abs(own_width / own_height - width / height) > 0.02:
+        raise RecordingError("its frames and the background differ in shape")
+    background = Background(
+        [cv2.resize(f, (width, height), interpolation=cv2.INTER_AREA) for _, f in empty]
+    )
     masks = ((time, background.subtract(rgb(frame))) for time, frame in pictures.frames())
     if not pictures.detector:
         return masks
@@ -39,6 +44,8 @@ def _moving_parts(pictures: Pictures) -> Iterator[tuple[float, Array]]:
 def _sample(pictures: Pictures) -> list[tuple[float, Array]]:
     if not (samples := spread_sample(pictures.frames(), SAMPLED_FRAMES)):
         raise RecordingError("it holds no frames")
+    if len({frame.shape[:2] for _, frame in samples}) > 1:
+        raise RecordingError("its frames differ in size")
     return [(time, rgb(frame)) for time, frame in samples]
 
 

@@ -28,6 +28,7 @@ class Provenance(Settings):
     simulated: bool = False
     subjects: list[str] = []
     identity: bool = False
+    walks: list[str] = []  # where the label is the person: digests of the training recordings
     protocol: str = ""
     leaky: bool = False
     scores: dict[str, float] = {}

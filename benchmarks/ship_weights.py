@@ -1,0 +1,30 @@
+"""Copies the weights recipes' models into the package, and writes their cards into the docs."""
+
+import shutil
+
+from common import ROOT
+from runs import RUNS, run
+
+from gaitzoo.reports.wording import card_lines
+from gaitzoo.zoo.bundle import read_config
+
+SHIPPED = {
+    "gait-tcn.gist": "gait-tcn-loso",
+    "gait-tcn.gist-2d": "gait-tcn-2d-loso",
+    "fp-gcn.gist": "fp-gcn-loso",
+    "icbam-facn.gist": "icbam-loso",
+    "gaf-adaboost-skeleton.gist": "gaf-skeleton-loso",
+    "gaf-adaboost-audio.footsteps": "gaf-audio-footsteps",
+}
+HEADING = "## Cards\n"
+
+if __name__ == "__main__":
+    cards = []
+    for name, run_name in SHIPPED.items():
+        bundle, home = run(run_name).folder / "model", ROOT / "gaitzoo/weights" / name
+        shutil.rmtree(home, ignore_errors=True)
+        shutil.copytree(bundle, home)
+        lines = [*card_lines(read_config(home)), ("Recipe", f"`{RUNS[run_name][0]}`")]
+        cards.append(f"\n### `{name}`\n\n" + "".join(f"- **{k}:** {v}\n" for k, v in lines))
+    page = ROOT / "docs/weights.md"
+    page.write_text(page.read_text().partition(HEADING)[0] + HEADING + "".join(cards))

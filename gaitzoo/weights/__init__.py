@@ -1,0 +1,12 @@
+"""The bundles that ship with gaitzoo. Their entry points name these folders."""
+
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+
+FP_GCN_GIST = _HERE / "fp-gcn.gist"
+GAIT_TCN_GIST = _HERE / "gait-tcn.gist"
+GAIT_TCN_GIST_2D = _HERE / "gait-tcn.gist-2d"
+ICBAM_FACN_GIST = _HERE / "icbam-facn.gist"
+GAF_SKELETON_GIST = _HERE / "gaf-adaboost-skeleton.gist"
+GAF_AUDIO_FOOTSTEPS = _HERE / "gaf-adaboost-audio.footsteps"

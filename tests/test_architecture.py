@@ -1,0 +1,22 @@
+import ast
+
+from helpers import ROOT
+
+# A module may import from its own layer and those above it in this list.
+LAYERS = """
+errors console parallel joints recordings files settings registry recipe_files weights
+readers transforms inputs demo data nets models fusion zoo reports training testing cli __main__
+""".split()
+
+
+def test_imports_run_one_way():
+    backwards = []
+    for path in (ROOT / "gaitzoo").glob("*/**/*.py"), (ROOT / "gaitzoo").glob("[a-z]*.py"):
+        for file in path:
+            own = LAYERS.index(file.relative_to(ROOT / "gaitzoo").with_suffix("").parts[0])
+            for node in ast.walk(ast.parse(file.read_text())):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("gaitzoo."):
+                    backwards += [(file.name, node.module)] * (
+                        LAYERS.index(node.module.split(".")[1]) > own
+                    )
+    assert not backwards

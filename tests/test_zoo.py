@@ -1,0 +1,205 @@
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import huggingface_hub
+import numpy as np
+import pytest
+from helpers import ROOT, masks, predictions, python, save_frames, skeleton
+
+import gaitzoo
+from gaitzoo.errors import GaitzooError
+from gaitzoo.zoo.loading import find_bundle
+
+SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist"]
+NO_TORCH = """
+import sys
+from gaitzoo.cli import main
+try:
+    main()
+except SystemExit as stop:
+    sys.exit(stop.code or "torch" in sys.modules)
+"""
+
+
+def walk_file(demo, gait="normal"):
+    return demo("kinect") / gait / "person1/walk1.csv"
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["list"], ["list", "weights"]], ids=" ".join)
+def test_help_and_list_import_no_torch(arguments):
+    done = python("-c", NO_TORCH, *arguments)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout
+
+
+def test_shipped_weights_are_small_and_have_cards(cli):
+    names = gaitzoo.list_weights()
+    megabytes = {n: sum(p.stat().st_size for p in find_bundle(n).iterdir()) / 1e6 for n in names}
+    assert len(names) == 6
+    assert sum(megabytes.values()) < 25
+    assert sum(size for name, size in megabytes.items() if "gaf" not in name) < 12
+    assert cli("list", "weights")[1].count("Terms") == 6
+    for name in names:
+        card = gaitzoo.load(name).config.card
+        assert card.limits
+        assert not (card.leaky or card.simulated)
+        assert card.scores["answered"] >= 0.95
+
+
+def test_a_bundle_of_format_1_still_predicts_what_it_did():
+    fixture = ROOT / "tests/fixtures/format-1"
+    expected = json.loads((fixture / "expected.json").read_text())
+    said = gaitzoo.load(fixture).predict(fixture / "walk.csv")
+    assert said.probabilities == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_run_folder_of_format_1_still_fuses():
+    shutil.copytree(ROOT / "tests/fixtures/format-1", "twin")
+    fused = gaitzoo.fuse([ROOT / "tests/fixtures/format-1", "twin"], "mean")
+    assert (
+        fused.metrics["accuracy"] == json.loads(Path("twin/metrics.json").read_text())["accuracy"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("model.safetensors", lambda data: data[:-9], "checksum"),
+        ("model.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
+        ("config.json", lambda data: data.replace(b'"lurch"', b'"fine"'), "checksum"),
+        ("config.json", lambda data: data[:50], "damaged"),
+        ("config.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "upgrade"),
+    ],
+)
+def test_a_damaged_altered_or_newer_bundle_is_refused(name, change, cause):
+    path = shutil.copytree(find_bundle("gait-tcn.gist"), Path("bundle")) / name
+    path.write_bytes(change(path.read_bytes()))
+    with pytest.raises(GaitzooError, match=cause):
+        gaitzoo.load("bundle")
+
+
+def test_a_model_on_the_hub(monkeypatch):
+    folders = {"lab/walks": find_bundle("gait-tcn.gist")}
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda name, **_: folders[name])
+    assert "lurch" in gaitzoo.load("hf:lab/walks").classes
+    with pytest.raises(GaitzooError, match="cannot be downloaded"):
+        gaitzoo.load("hf:lab/other")
+
+
+def test_json_lines_come_in_order_and_one_bad_input_stops_no_other(demo, cli):
+    Path("short.csv").write_text("".join(walk_file(demo).read_text().splitlines(True)[:12]))
+    inputs = ["absent.csv", str(walk_file(demo)), "short.csv"]
+    status, out, _ = cli("predict", "gait-tcn.gist", *inputs, "--json")
+    absent, good, short = lines = [json.loads(line) for line in out.splitlines()]
+    assert (status, [line["input"] for line in lines]) == (1, inputs)
+    assert "no such file" in absent["error"]
+    assert good["label"] == "normal"
+    assert sum(good["probabilities"].values()) == pytest.approx(1)
+    assert short["label"] is None
+    assert short["reason"].startswith("too short")
+
+
+def test_arrays_lists_and_embeddings():
+    model, walk = gaitzoo.load("gait-tcn.gist"), skeleton()
+    alone = model.predict(walk.positions, layout="kinect-v2")
+    among_others = model.predict([skeleton("lurch"), walk])[1]
+    assert among_others.probabilities == pytest.approx(alone.probabilities)
+    assert model.embed([walk, walk]).shape == (2, *model.embed(walk).shape)
+    with pytest.raises(GaitzooError, match='layout="kinect-v2" or layout="body-25"'):
+        model.predict(walk.positions)
+    with pytest.raises(GaitzooError, match="takes skeletons, not pictures"):
+        model.predict(masks())
+
+
+@pytest.mark.parametrize("name", SKELETON_WEIGHTS)
+def test_another_labs_healthy_people_are_not_called_ill(real, name):
+    paths = sorted(real.glob("kinect-v1-healthy/*/*.txt"))
+    said = gaitzoo.load(name).predict(paths, format=ROOT / "docs/formats/joint-a-row.yaml")
+    labels = [each.label for each in said]
+    assert len(labels) == 82
+    assert labels.count("normal") >= 0.6 * 82
+    assert labels.count("normal") + labels.count(None) >= 0.95 * 82
+
+
+def test_real_healthy_silhouettes_are_not_called_ill(real):
+    paths = sorted(real.glob("casia-a/*/00_*")) + sorted(real.glob("videos/*/*.avi"))
+    labels = [each.label for each in gaitzoo.load("icbam-facn.gist").predict(paths, fps=25)]
+    assert labels.count("normal") + labels.count(None) >= 0.95 * len(paths)
+
+
+@pytest.mark.parametrize(
+    "name", [*SKELETON_WEIGHTS, "gait-tcn.gist-2d", "gaf-adaboost-skeleton.gist", "icbam-facn.gist"]
+)
+def test_real_samples_that_are_no_walk_are_declined(real, name):
+    model = gaitzoo.load(name)
+    frozen = model.predict(
+        real / "samples/azure-unity-frozen.csv", format=ROOT / "docs/formats/azure-unity.yaml"
+    )
+    assert frozen.reason.startswith("frozen tracker")
+    assert model.predict(real / "samples/S001C003P008R002A058.skeleton").label is None
+
+
+@pytest.mark.parametrize(
+    "name", ["gait-tcn.gist", "fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"]
+)
+def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
+    assert cli("export", name, "--out", "fast")[0] == 0
+    done = python("-c", NO_TORCH, "predict", "fast", walk_file(demo, "steppage"), "--json")
+    assert done.returncode == 0, done.stderr
+    original = gaitzoo.load(name).predict(walk_file(demo, "steppage"))
+    assert json.loads(done.stdout)["probabilities"] == pytest.approx(
+        original.probabilities, abs=2e-3
+    )
+    assert str(ROOT).encode() not in Path("fast/model.onnx").read_bytes()
+
+
+def test_an_svm_exports():
+    changes = {
+        "data.source": "geis",
+        "input.size": 32,
+        "model.head": "rbf",
+        "model.backbones": ["resnet18.a1_in1k"],
+    }
+    run = gaitzoo.train("mobilenet_xception_svm", set=changes)
+    gaitzoo.export(run.folder, "fast")
+    row = predictions(run)[0]
+    said = gaitzoo.load("fast").predict(row["path"]).probabilities
+    assert said == pytest.approx({label: float(row[f"p_{label}"]) for label in said}, abs=5e-3)
+
+
+@pytest.mark.parametrize("name", ["fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"])
+def test_a_prediction_report_is_one_page_with_pictures(name, demo, cli):
+    shutil.copy(walk_file(demo), "<i>.csv")
+    assert cli("predict", name, "<i>.csv", "--report", "why.html")[0] == 0
+    page = Path("why.html").read_text()
+    assert "data:image/png" in page
+    assert "&lt;i&gt;.csv" in page
+    assert "no medical device" in page
+
+
+def test_inspect_shows_a_recording_a_data_set_or_what_it_expected(demo, cli, tmp_path):
+    save_frames(tmp_path / "walk", np.concatenate([0 * masks()[:4], masks()]))
+    assert re.search(r"frames without the walker +4", cli("inspect", "walk")[1])
+    assert "240 of 240" in cli("inspect", demo("gist"))[1]
+    assert "sound" in cli("inspect", next(demo("footsteps").glob("*.wav")))[1]
+    assert len(list(tmp_path.glob("preview-*.png"))) == 3
+    (tmp_path / "empty").mkdir()
+    status, _, err = cli("inspect", "empty")
+    assert status == 1
+    assert "CLASS/SUBJECT/walk1.csv" in err
+
+
+def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
+    for name in ("gait-ist", "gist", "kinect", "casia-b", "footsteps"):
+        shutil.copytree(demo(name), tmp_path / "demo" / name)
+    readme = (ROOT / "README.md").read_text()
+    commands = re.findall(r"^gaitzoo ((?:demo|predict) .*?)(?: +#.*)?$", readme, re.MULTILINE)
+    assert len(commands) >= 2
+    for command in commands:
+        assert cli(*shlex.split(command))[0] == 0
+    (example,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
+    exec(example, {})
+    assert capsys.readouterr().out.startswith("normal")
