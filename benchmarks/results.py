@@ -93,10 +93,9 @@ def gist() -> str:
 
 
 def seeds() -> str:
-    shares = [
-        run(f"gait-tcn-loso{suffix}").metrics["accuracy"] for suffix in ("", "-seed1", "-seed2")
-    ]
-    return f"{', '.join(map(percent, shares))}: a mean of **{percent(np.mean(shares))}**"
+    names = [f"gait-tcn-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
+    mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
+    return f"{', '.join(map(cell, names))}, a mean of **{mean}**; minutes {', '.join(map(minutes, names))}"
 
 
 def declining() -> str:

@@ -17,5 +17,5 @@ protocol:
 optimizer:
   lr: 2.0e-3
 trainer:
-  max_epochs: 2
+  max_epochs: 4
   batch_size: 64

@@ -73,5 +73,15 @@ def test_a_known_temperature_is_recovered():
 
 
 def test_a_small_flawless_validation_set_does_not_claim_certainty():
-    calibration = trust.Calibration.fit(np.eye(2)[[0, 1] * 4], np.array([0, 1] * 4), np.zeros(8))
+    calibration = trust.Calibration.fit(
+        np.eye(2)[[0, 1] * 4], np.array([0, 1] * 4), np.zeros(8), "ab"
+    )
     assert calibration.probabilities(np.eye(2))[0, 0] == pytest.approx(9 / 10, abs=0.01)
+
+
+def test_a_pathology_takes_more_proof_than_normal():
+    logits, labels = 5 * np.eye(2)[[0, 1] * 500], np.array([0, 1] * 500)
+    calibration = trust.Calibration.fit(logits, labels, np.full(1000, 0.2), ["limp", "normal"])
+    leaning = calibration.temperature * np.log([[0.7, 0.3], [0.3, 0.7], [0.01, 0.99]])
+    declined = calibration.strangeness(leaning, np.array([0.1, 0.1, 0.5])) > 1
+    assert declined.tolist() == [True, False, True]

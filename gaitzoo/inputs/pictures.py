@@ -36,6 +36,7 @@ class Stepping:
     times: Array
     curve: Array
     cycles: list[tuple[float, float]]
+    doubt: str | None
 
 
 class _Square(Input):
@@ -101,7 +102,9 @@ class Templates(_Square):
             spans = [(spans[0][0], spans[-1][1])]
         parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
         images = [energy_image(part, self.template) * 255 for part in parts]
-        return Samples(np.stack([self._resized(image) for image in images]), _doubt(walk))
+        return Samples(
+            np.stack([self._resized(image) for image in images]), walk.doubt or _doubt(walk)
+        )
 
     def stepping(self, recording: Recording) -> Stepping:
         body = self._silhouettes(recording)
@@ -114,7 +117,7 @@ class Templates(_Square):
         cycles = (
             [] if _frontal(frames, curve) else find_cycles(body.times, curve, overlap=self.overlap)
         )
-        return Stepping(frames, body.times, curve, cycles)
+        return Stepping(frames, body.times, curve, cycles, body.doubt)
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):

@@ -23,7 +23,7 @@ from gaitzoo.transforms.body_frame import (
     walking_pieces,
 )
 from gaitzoo.transforms.gait_features import FEATURES
-from gaitzoo.transforms.tracks import FRAME_JOINTS, clean_stretches
+from gaitzoo.transforms.tracks import FRAME_JOINTS, PELVIS, clean_stretches
 
 # Every Kinect tracks these. Arms are left out: they tell people apart better than gaits.
 LEGS_AND_TRUNK = ("pelvis", "chest", "head", *both("shoulder", "hip", "knee", "ankle", "foot"))
@@ -42,7 +42,10 @@ def walking_windows(
         windows.append(turn_to(cut, axes))
         reasons.append(doubts(windows[-1], fps))
         turns.append(turning(axes) | ~steady(windows[-1]))
-    values, why = np.concatenate(windows)[:, :, len(FRAME_JOINTS) :], np.concatenate(reasons)
+    order = [
+        len(FRAME_JOINTS) + k if joint != "pelvis" else PELVIS for k, joint in enumerate(joints)
+    ]
+    values, why = np.concatenate(windows)[:, :, order], np.concatenate(reasons)
     walking = why == ""
     if not walking.any():
         return values, str(Counter(why).most_common(1)[0][0])
@@ -53,7 +56,10 @@ def walking_windows(
 
 
 class SkeletonWindows(Input):
-    """(frames, joints, D) about the pelvis, in leg lengths along forward, up and left."""
+    """(frames, joints, D) about the pelvis, in leg lengths along forward, up and left.
+
+    The pelvis itself holds its bounce and sway.
+    """
 
     dtype = "float16"  # rounds to under a millimetre
     takes = "skeletons"

@@ -86,9 +86,10 @@ class Boosted(GaitModel):
             self.alphas.copy_(torch.eye(len(self.members))[0])
             self._count_voters()
 
-    def on_train_epoch_start(self) -> None:
-        self.members.eval()  # finished members keep their BatchNorm statistics
-        self.members[self.current_epoch // self._epochs_each].train()
+    def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+        if batch_idx == 0:  # Lightning skips on_train_epoch_start on resuming
+            self.members.eval()  # finished members keep their BatchNorm statistics
+            self.members[self.current_epoch // self._epochs_each].train()
 
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         k = self.current_epoch // self._epochs_each

@@ -22,6 +22,7 @@ class SkeletonAugment(nn.Module):
         self.strength = strength
         self.twins = opposites(joints)
         self.sides = [(j.startswith("left") - j.startswith("right")) for j in joints]
+        self.pelvis = [index for index, joint in enumerate(joints) if joint == "pelvis"]
         self.in_leg = [j.endswith(("knee", "ankle", "foot")) for j in joints]
 
     def forward(self, x: Tensor) -> Tensor:
@@ -37,11 +38,13 @@ class SkeletonAugment(nn.Module):
         motion = (x - posture) * (
             whole + trunk * (1 - x.new_tensor(self.in_leg))[:, None] + own
         ).exp()
+        # Half take on another window's posture, which says more of a person than of a gait.
+        posture[::2] = posture.roll(count // 2 + 1, 0)[::2]
         # Proportions differ, and each tracker has its own idea of where a joint sits.
         posture = posture * self._spread(x, (count, 1, 1, dims), 0.1).exp()
         posture = posture + self._spread(x, (count, 1, joints, dims), 0.08) * poorness
         x = posture + motion + self._side_view(motion) * poorness + self._noise(x) * poorness
-        return self._tilt(x)
+        return self._tilt(self._move_sensor(x, poorness))
 
     def _spread(self, like: Tensor, shape: tuple[int, ...], deviation: float) -> Tensor:
         """Uniform noise of this standard deviation: several times quicker to draw than normal."""
@@ -97,6 +100,18 @@ class SkeletonAugment(nn.Module):
 
         slow = wobble(frames // 3).flatten(2).transpose(1, 2)
         return wobble(frames) + interpolate(slow, frames, mode="linear").transpose(1, 2).view_as(x)
+
+    def _move_sensor(self, x: Tensor, poorness: Tensor) -> Tensor:
+        """A sensor that follows the walker blurs the pelvis's sway, and some files hold none."""
+        count, frames, _, dims = x.shape
+        drift = interpolate(
+            self._spread(x, (count, dims, frames // 5), 0.03), frames, mode="linear"
+        ).mT
+        held = x.new_empty(count, 1, 1).uniform_() > 0.1 * self.strength
+        x[:, :, self.pelvis] = (x[:, :, self.pelvis] + drift[:, :, None] * poorness) * held[
+            ..., None
+        ]
+        return x
 
     def _tilt(self, x: Tensor) -> Tensor:
         count, _, _, dims = x.shape

@@ -61,7 +61,8 @@ def _silhouettes(recording: Recording) -> Figure:
 def show_poses(axes: Any, window: Array, joints: Sequence[str], heat: Array | None = None) -> None:
     """A window's poses from the side, left to right in time; `heat` (T, J) colours the joints."""
     for place, frame in enumerate(spread(np.arange(len(window)), 14)):
-        x, y = window[frame, :, :2].astype(float).T + np.array([[0.9 * place], [0]])
+        pose = window[frame, :, :2] * (np.array(joints) != "pelvis")[:, None]  # it holds its sway
+        x, y = pose.astype(float).T + np.array([[0.9 * place], [0]])
         for joint, parent in enumerate(parents(joints)):
             colour = INK if joints[joint].startswith("left") else "grey"
             axes.plot(x[[joint, parent]], y[[joint, parent]], color=colour, linewidth=1.5)

@@ -67,13 +67,13 @@ class GaitDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         split = self._split("train")
+        trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
-        rank, world = (
-            (self.trainer.global_rank, self.trainer.world_size) if self.trainer else (0, 1)
-        )
-        return self._loader(
-            split, ShuffledBatches(len(split), self.batch_size, self.seed, rank, world)
-        )
+        share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
+        batches = ShuffledBatches(len(split), self.batch_size, self.seed, *share)
+        # On resuming, Lightning starts to iterate before it says which epoch this is.
+        batches.set_epoch(trainer.current_epoch if trainer else 0)
+        return self._loader(split, batches)
 
     def val_dataloader(self) -> DataLoader[Any]:
         return self._in_order(self._split("validation"))
@@ -148,7 +148,6 @@ class ShuffledBatches(DistributedSampler[Array]):
 
     def __iter__(self) -> Iterator[Array]:
         order = np.random.default_rng([self.seed, self.epoch]).permutation(self.samples)
-        self.epoch += 1
         return iter(np.array_split(order, self.steps * self.world)[self.rank :: self.world])
 
 

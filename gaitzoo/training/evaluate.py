@@ -22,7 +22,7 @@ from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.loading import load
 from gaitzoo.zoo.predictor import Predictor
-from gaitzoo.zoo.trust import pool, strangeness
+from gaitzoo.zoo.trust import distance_to_class, pool, reason_to_decline
 
 _CHUNK = 256  # samples
 
@@ -100,11 +100,13 @@ def _answers(predictor: Predictor, prepared: Prepared, logits: Array, embeddings
             f"({', '.join(predictor.classes[:8])})."
         )
     calibration = predictor.config.calibration
-    strange = strangeness(predictor.prototypes, logits, embeddings)
+    strange = calibration.strangeness(
+        logits, distance_to_class(predictor.prototypes, logits, embeddings)
+    )
     return Answers(
         rows,
         predictor.classes + others,
         np.pad(calibration.probabilities(logits), ((0, 0), (0, len(others)))),
-        [calibration.reason(*each) for each in zip(prepared.doubts, strange, strict=True)],
+        [reason_to_decline(*each) for each in zip(prepared.doubts, strange, strict=True)],
         ["test"] * len(rows),
     )

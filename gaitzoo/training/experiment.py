@@ -21,7 +21,7 @@ from gaitzoo.training.run_folder import Outputs
 from gaitzoo.zoo.bundle import Config, Provenance, read_config, read_tensors
 from gaitzoo.zoo.loading import find_bundle
 from gaitzoo.zoo.state import named_backbones, start_from
-from gaitzoo.zoo.trust import class_prototypes, pool, strangeness
+from gaitzoo.zoo.trust import class_prototypes, distance_to_class, pool
 
 PROTOTYPE_ROWS = 200  # of each class: enough for a mean
 
@@ -104,9 +104,9 @@ class Experiment:
             [np.add.reduceat(hits.astype(int), np.cumsum(counts) - counts), counts], 1
         )
         logits, embeddings = pool(logits, counts), pool(embeddings, counts)
-        strange = strangeness(prototypes, logits, embeddings)
+        distances = distance_to_class(prototypes, logits, embeddings)
         kept = embeddings if self.recipe.protocol.name == "gallery-probe" else embeddings[:, :0]
-        return Outputs(np.array(rows), logits, strange, kept, sample_hits)
+        return Outputs(np.array(rows), logits, distances, kept, sample_hits)
 
     def _read_out(self, model: GaitModel, rows: list[int]) -> tuple[Array, Array, Array]:
         at = self.prepared.samples_of(rows)

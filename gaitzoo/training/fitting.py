@@ -4,6 +4,7 @@ import logging
 import os
 import time
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
         "precision": _precision(settings.precision, settings.accelerator),
         "check_val_every_n_epoch": max(1, settings.max_epochs // 2),
         "limit_val_batches": 1.0 if validates else 0,
+        # Or a resumed epoch would use the batches of the first.
+        "reload_dataloaders_every_n_epochs": int(checkpoint.exists()),
         **model.trainer_needs,
     }
     with warnings.catch_warnings():
@@ -80,12 +83,10 @@ def _loggers(recipe: Recipe, folder: Path) -> list[Logger]:
     loggers: list[Logger] = [CSVLogger(folder, name="logs")]
     if recipe.trainer.logger != "csv":
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-        try:
-            import wandb
-        except ImportError:
-            raise GaitzooError("This recipe logs to wandb: pip install wandb") from None
+        if not find_spec("wandb"):
+            raise GaitzooError("This recipe logs to wandb: pip install wandb")
         # With no key, wandb would stop to ask for one.
-        online = recipe.trainer.logger == "wandb" and _has_wandb_key(wandb)
+        online = recipe.trainer.logger == "wandb" and _has_wandb_key()
         if recipe.trainer.logger == "wandb" and not online:
             console.print("wandb has no key, so it logs offline. `wandb sync` uploads the logs.")
         folder.mkdir(parents=True, exist_ok=True)
@@ -93,11 +94,11 @@ def _loggers(recipe: Recipe, folder: Path) -> list[Logger]:
     return loggers
 
 
-def _has_wandb_key(wandb: Any) -> bool:
+def _has_wandb_key() -> bool:
     from requests.utils import get_netrc_auth
 
-    settings = wandb.setup().settings
-    return bool(settings.api_key or get_netrc_auth(settings.base_url))
+    server = os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")
+    return bool(os.environ.get("WANDB_API_KEY") or get_netrc_auth(server))
 
 
 class _SeedEachEpoch(Callback):
@@ -106,8 +107,12 @@ class _SeedEachEpoch(Callback):
     def __init__(self, seed: int) -> None:
         self.seed = seed
 
-    def on_train_epoch_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
+    # Not on_train_epoch_start, which Lightning skips on resuming.
+    def on_train_batch_start(
+        self, trainer: pl.Trainer, pl_module: Any, batch: Any, batch_idx: int
+    ) -> None:
+        if batch_idx == 0:
+            torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
 
 
 class _Save(Checkpoint):

@@ -14,7 +14,7 @@ from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import read_config
 from gaitzoo.zoo.loading import torch_predictor
 from gaitzoo.zoo.predictor import Predictor
-from gaitzoo.zoo.trust import Calibration
+from gaitzoo.zoo.trust import Calibration, reason_to_decline
 
 
 class Kept:
@@ -37,9 +37,11 @@ class Kept:
 
         One fold validates on a subject or two, which is too few to set a limit by.
         """
-        rows, logits, strange = (np.concatenate([v[k] for v in self.validations]) for k in range(3))
+        rows, logits, distances = (
+            np.concatenate([v[k] for v in self.validations]) for k in range(3)
+        )
         free = ~np.isin(rows, scored)
-        return Calibration.fit(logits[free], self.labels[rows[free]], strange[free])
+        return Calibration.fit(logits[free], self.labels[rows[free]], distances[free], self.classes)
 
     def predictor(self, number: int) -> Predictor:
         """A fold's own model, calibrated as it was for scoring."""
@@ -70,9 +72,10 @@ class Kept:
         for fold, test in zip(self.folds, self.tests, strict=True):
             calibration = self.calibration(fold.test)
             probabilities.append(calibration.probabilities(test.logits))
-            for index, strange in zip(test.rows, test.strangeness, strict=True):
+            strangeness = calibration.strangeness(test.logits, test.distances)
+            for index, strange in zip(test.rows, strangeness, strict=True):
                 rows.append(self.rows[index])
-                reasons.append(calibration.reason(self.doubts[index], strange))
+                reasons.append(reason_to_decline(self.doubts[index], strange))
                 names.append(fold.name)
         return Answers(rows, self.classes, np.concatenate(probabilities), reasons, names)
 

@@ -215,15 +215,12 @@ def _opinions(kept: Kept, outputs: Outputs, calibration: Calibration) -> dict[Ke
     views = defaultdict(list)
     for place, index in enumerate(outputs.rows):
         views[_key(kept.rows[index])].append(place)
-    return {
-        key: Opinion(
-            dict(
-                zip(
-                    kept.classes, calibration.probabilities(outputs.logits[at].mean(0)), strict=True
-                )
-            ),
-            float(outputs.strangeness[at].mean() / calibration.limit),
+    opinions = {}
+    for key, at in views.items():
+        logits, distance = outputs.logits[at].mean(0), outputs.distances[at].mean()
+        opinions[key] = Opinion(
+            dict(zip(kept.classes, calibration.probabilities(logits), strict=True)),
+            float(calibration.strangeness(logits, distance)),
             all(kept.doubts[index] for index in outputs.rows[at]),
         )
-        for key, at in views.items()
-    }
+    return opinions

@@ -26,7 +26,7 @@ class Outputs(NamedTuple):
 
     rows: Array  # indices
     logits: Array
-    strangeness: Array
+    distances: Array  # to the predicted class's prototype
     embeddings: Array  # kept for gallery and probe only
     sample_hits: Array  # (right, all) among each row's cycles, windows or frames
 

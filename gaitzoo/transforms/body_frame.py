@@ -1,10 +1,11 @@
 """Windows of a track in the walker's own axes: forward, up and left.
 
-Nothing here uses the sensor's axes or the path across the room, so a treadmill, a tilted sensor
+Nothing here uses the sensor's axes or the travel across the room, so a treadmill, a tilted sensor
 and one that turns to follow the walker all give the same windows.
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from gaitzoo.transforms.tracks import (
     FRAME_JOINTS,
     HIPS,
     KNEES,
+    PELVIS,
     clean_stretches,
     norm,
 )
@@ -23,6 +25,7 @@ FORWARD, UP, LEFT = 0, 1, 2
 
 LEAST_SWING = 0.05  # leg lengths, RMS: below a shuffle's steps
 MOST_JITTER = 0.45  # white noise scores 0.7 or more, a walk under 0.2
+MOST_SWAY = 0.2  # leg lengths
 PIECE_SECONDS = 4
 LONG_TRACK = 12  # windows
 SHARPEST_TURN = np.cos(np.radians(50))
@@ -36,9 +39,23 @@ def window_starts(total: int, length: int, stride: int) -> Array:
 
 
 def cut_windows(track: Array, length: int, stride: int) -> Array:
-    """Windows that cover the whole track. A shorter track holds its first and last frames."""
-    frames = window_starts(len(track), length, stride)[:, None] + np.arange(length)
-    return track[frames.clip(0, len(track) - 1)]
+    """Windows that cover the whole track. A shorter track holds its first and last frames.
+
+    The pelvis keeps only its bounce and sway about a smooth path.
+    """
+    span = min(length, len(track))
+    windows = track[window_starts(len(track), span, stride)[:, None] + np.arange(span)]
+    windows[:, :, PELVIS] = (_without_trend(span) @ windows[:, :, PELVIS]).clip(
+        -MOST_SWAY, MOST_SWAY
+    )
+    return windows[:, (np.arange(length) + (span - length) // 2).clip(0, span - 1)]
+
+
+@cache
+def _without_trend(frames: int) -> Array:
+    """The matrix that takes away the best-fitting parabola."""
+    powers = np.vander(np.linspace(-1, 1, frames), 3)
+    return np.eye(frames) - powers @ np.linalg.pinv(powers)
 
 
 def body_axes(windows: Array) -> Array:
@@ -76,7 +93,7 @@ def turning(axes: Array) -> Array:
     """Which of a track's consecutive windows hold a sharp turn."""
     sharp = (axes[1:, FORWARD] * axes[:-1, FORWARD]).sum(-1) < SHARPEST_TURN
     # Windows overlap, so the turn between two of them reaches their neighbours too.
-    return np.convolve(np.r_[sharp, False], np.ones(4))[1:-2] > 0
+    return np.convolve(np.r_[sharp, False], np.ones(6))[2:-3] > 0
 
 
 def steady(windows: Array) -> Array:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from gaitzoo.errors import NothingToScore
 from gaitzoo.recordings import Silhouettes, Skeleton
 from gaitzoo.transforms.body_frame import FORWARD, UP, walking_pieces
 from gaitzoo.transforms.drawing import DRAWN_JOINTS, OPTIONAL_JOINTS, crop, draw
@@ -10,21 +9,18 @@ from gaitzoo.transforms.tracks import REACH
 
 FPS = 20
 LEG_PIXELS = 48
-# Beside filmed people, tracked ones take shorter steps and carry their heads farther back.
-STRETCH, STOOP = 1.15, 0.14
+STOOP = 0.14  # trackers put the shoulders and head behind the middle of the outline
 
 
 def side_view(skeleton: Skeleton, *, sticks: bool) -> Silhouettes:
     joints = DRAWN_JOINTS + tuple(joint for joint in OPTIONAL_JOINTS if joint in skeleton.joints)
     side = round(2 * REACH * LEG_PIXELS)
     pieces, doubt = walking_pieces(skeleton, joints, FPS)
-    if doubt:
-        raise NothingToScore(doubt)
     masks = []
     for _, piece in pieces:
         ahead, up = piece[..., FORWARD], piece[..., UP]
-        ahead = STRETCH * ahead + STOOP * up.clip(0) ** 2
+        ahead = ahead + STOOP * up.clip(0) ** 2
         points = np.stack([ahead, -up], axis=-1) * LEG_PIXELS + side / 2
         masks += crop(draw(points, joints, (side, side), LEG_PIXELS, sticks=sticks))[0]
     times = np.concatenate([start + np.arange(len(piece)) / FPS for start, piece in pieces])
-    return Silhouettes(masks, times, np.zeros((len(masks), 2), int), skeleton.notes)
+    return Silhouettes(masks, times, np.zeros((len(masks), 2), int), skeleton.notes, doubt)

@@ -25,18 +25,25 @@ def norm(vectors: Array) -> Array:
 
 
 def clean_stretches(skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Array]:
-    """Stretches of (T, FRAME_JOINTS + joints, D) at `fps`, about the pelvis, in leg lengths."""
+    """Stretches of (T, FRAME_JOINTS + joints, D) at `fps`, in leg lengths.
+
+    The first joint is the pelvis's path, and all the others are relative to it.
+    """
     notes, names = skeleton.notes, [*FRAME_JOINTS, *joints]
     with np.errstate(all="ignore"):  # garbage coordinates overflow, and are dropped below
         positions = _without_missing(skeleton).select(names)
         times, positions = _advancing_frames(skeleton, positions)
         missing = np.isnan(positions[..., 0])
-        positions = _in_leg_lengths(positions - positions[:, PELVIS, None])
+        positions = _in_leg_lengths(positions)
+        path = positions[:, PELVIS]
+        positions = positions - path[:, None]
         distances = norm(positions)
     collapsed = distances[:, KNEES].max(1) < LEAST_THIGH
     seen = (distances <= REACH) & ~collapsed[:, None]
     count(notes, "frames with garbage coordinates", (~seen.all(1) & ~missing.any(1)).sum())
-    if lost := sorted({name for k, name in enumerate(names) if not seen[:, k].any()}):
+    positions[:, PELVIS] = path - path[seen[:, KNEES].all(1).argmax()]
+    seen[:, PELVIS] = seen[:, KNEES].all(1)
+    if lost := sorted({name for k, name in enumerate(names) if k and not seen[:, k].any()}):
         raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
 
     stretches = []

@@ -17,7 +17,7 @@ from gaitzoo.readers.arrays import from_array
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array, Notes, Recording
 from gaitzoo.zoo.bundle import Config
-from gaitzoo.zoo.trust import pool, strangeness
+from gaitzoo.zoo.trust import distance_to_class, pool, reason_to_decline
 
 Engine = Callable[[Array], tuple[Array, Array]]  # samples to logits and embeddings
 Source = str | PathLike[str] | Array | Recording
@@ -110,15 +110,16 @@ class Predictor:
             return blank
         logits, embeddings = self.pooled(samples.values)
         calibration = self.config.calibration
-        strange = float(strangeness(self.prototypes, logits, embeddings)[0])
-        reason = calibration.reason(samples.doubt, strange)
+        distances = distance_to_class(self.prototypes, logits, embeddings)
+        strangeness = float(calibration.strangeness(logits, distances)[0])
+        reason = reason_to_decline(samples.doubt, strangeness)
         probabilities = calibration.probabilities(logits)[0]
         return replace(
             blank,
             label=None if reason else self.classes[probabilities.argmax()],
             probabilities=dict(zip(self.classes, probabilities.tolist(), strict=True)),
             reason=reason,
-            strangeness=strange / calibration.limit,
+            strangeness=strangeness,
         )
 
 
