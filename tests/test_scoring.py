@@ -85,3 +85,6 @@ def test_a_pathology_takes_more_proof_than_normal():
     leaning = calibration.temperature * np.log([[0.7, 0.3], [0.3, 0.7], [0.01, 0.99]])
     declined = calibration.strangeness(leaning, np.array([0.1, 0.1, 0.5])) > 1
     assert declined.tolist() == [True, False, True]
+    fairly_sure = calibration.temperature * np.log([[0.9, 0.1]] * 2)
+    declined = calibration.strangeness(fairly_sure, np.zeros(2), np.array([False, True])) > 1
+    assert declined.tolist() == [False, True]

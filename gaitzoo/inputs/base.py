@@ -15,6 +15,7 @@ class Samples:
 
     values: Array
     doubt: str | None = None  # why this looks like no walk; a model then declines it
+    drawn: bool = False  # pictures that were drawn from a skeleton, and not filmed
 
 
 class Input(Settings):

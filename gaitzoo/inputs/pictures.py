@@ -103,7 +103,9 @@ class Templates(_Square):
         parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
         images = [energy_image(part, self.template) * 255 for part in parts]
         return Samples(
-            np.stack([self._resized(image) for image in images]), walk.doubt or _doubt(walk)
+            np.stack([self._resized(image) for image in images]),
+            walk.doubt or _doubt(walk),
+            isinstance(recording, Skeleton),
         )
 
     def stepping(self, recording: Recording) -> Stepping:

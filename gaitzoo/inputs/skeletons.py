@@ -13,11 +13,13 @@ from gaitzoo.joints import both, opposites
 from gaitzoo.recordings import Array, Recording, Skeleton, count
 from gaitzoo.transforms import gait_features
 from gaitzoo.transforms.body_frame import (
+    FORWARD,
     LEFT,
     body_axes,
     cut_windows,
     doubts,
     steady,
+    travels,
     turn_to,
     turning,
     walking_pieces,
@@ -40,6 +42,7 @@ def walking_windows(
         cut = cut_windows(stretch, frames, stride)
         axes = body_axes(cut)
         windows.append(turn_to(cut, axes))
+        windows[-1][:, :, PELVIS, FORWARD] *= travels(stretch, fps)
         reasons.append(doubts(windows[-1], fps))
         turns.append(turning(axes) | ~steady(windows[-1]))
     order = [

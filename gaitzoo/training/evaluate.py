@@ -100,9 +100,8 @@ def _answers(predictor: Predictor, prepared: Prepared, logits: Array, embeddings
             f"({', '.join(predictor.classes[:8])})."
         )
     calibration = predictor.config.calibration
-    strange = calibration.strangeness(
-        logits, distance_to_class(predictor.prototypes, logits, embeddings)
-    )
+    distances = distance_to_class(predictor.prototypes, logits, embeddings)
+    strange = calibration.strangeness(logits, distances, predictor.config.drawn & ~prepared.drawn)
     return Answers(
         rows,
         predictor.classes + others,

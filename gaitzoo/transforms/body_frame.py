@@ -25,6 +25,7 @@ FORWARD, UP, LEFT = 0, 1, 2
 
 LEAST_SWING = 0.05  # leg lengths, RMS: below a shuffle's steps
 MOST_JITTER = 0.45  # white noise scores 0.7 or more, a walk under 0.2
+LEAST_SPEED = 0.3  # leg lengths a second
 MOST_SWAY = 0.2  # leg lengths
 PIECE_SECONDS = 4
 LONG_TRACK = 12  # windows
@@ -87,6 +88,13 @@ def _facing(windows: Array, axis: Array) -> Array:
 def turn_to(windows: Array, axes: Array) -> Array:
     flat = windows.reshape(len(windows), -1, windows.shape[-1])
     return (flat @ axes.transpose(0, 2, 1)).reshape(windows.shape)
+
+
+def travels(track: Array, fps: float) -> bool:
+    """False on a treadmill, or if the sensor follows the walker: both hide their surge."""
+    second = min(round(fps), len(track) - 1)
+    path = track[:, PELVIS]
+    return bool(np.median(norm(path[second:] - path[:-second])) > LEAST_SPEED)
 
 
 def turning(axes: Array) -> Array:

@@ -111,7 +111,8 @@ class Predictor:
         logits, embeddings = self.pooled(samples.values)
         calibration = self.config.calibration
         distances = distance_to_class(self.prototypes, logits, embeddings)
-        strangeness = float(calibration.strangeness(logits, distances)[0])
+        foreign = self.config.drawn and not samples.drawn
+        strangeness = float(calibration.strangeness(logits, distances, foreign)[0])
         reason = reason_to_decline(samples.doubt, strangeness)
         probabilities = calibration.probabilities(logits)[0]
         return replace(

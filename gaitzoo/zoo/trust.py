@@ -13,6 +13,7 @@ from gaitzoo.recordings import Array
 UNFAMILIAR = "unfamiliar: not clearly like any class that the model was trained on"
 # The shares of held-out recordings that each test declines. They are largely the same ones.
 FAR_SHARE, UNSURE_SHARE = 0.01, 0.02
+FOREIGN_FLOOR = 0.95
 WELL = ("normal", "healthy", "control")
 
 
@@ -45,34 +46,44 @@ def distance_to_class(prototypes: Array, logits: Array, embeddings: Array) -> Ar
 @dataclass(frozen=True)
 class Calibration:
     temperature: float = 1.0
-    limit: float = 2.0  # of the distance to a prototype; nothing lies beyond 2
-    floors: tuple[float, ...] = ()  # the least probability at which each class is answered
+    limits: tuple[float, ...] = ()  # for each class, the farthest from its prototype
+    floors: tuple[float, ...] = ()  # and the least probability at which it is answered
+    well: tuple[bool, ...] = ()  # whether its name says that nothing is wrong
 
     @classmethod
     def fit(
         cls, logits: Array, labels: Array, distances: Array, classes: Sequence[str]
     ) -> "Calibration":
-        """From recordings that the model that scored them was not trained on."""
+        """From recordings that the model that scored them was not trained on.
+
+        To call someone ill takes more proof than to find them more likely well than not.
+        """
         if not len(labels):
             return cls()
         temperature = fit_temperature(logits, labels)
+        well = np.array([name.lower() in WELL for name in classes])
         slack = min(0.5, 8 / len(labels))  # a few recordings say little about the tail
-        limit = np.quantile(distances, 1 - FAR_SHARE)
-        floor = (1 - slack) * min(
-            np.quantile(softmax(logits / temperature).max(1), UNSURE_SHARE), 0.8
-        )
-        # To call someone ill takes more proof than to find them more likely well than not.
-        floors = (float(min(floor, 0.5) if name.lower() in WELL else floor) for name in classes)
-        return cls(temperature, float(limit + (1 - min(limit, 1)) * slack), tuple(floors))
+        limits = np.quantile(distances, 1 - np.where(well, FAR_SHARE / 10, FAR_SHARE))
+        limits = limits + (1 - limits.clip(max=1)) * slack
+        floor = np.quantile(softmax(logits / temperature).max(1), UNSURE_SHARE)
+        floors = (1 - slack) * np.minimum(floor, np.where(well, 0.5, 0.8))
+        return cls(temperature, *(tuple(each.tolist()) for each in (limits, floors, well)))
 
     def probabilities(self, logits: Array) -> Array:
         return softmax(logits / self.temperature)
 
-    def strangeness(self, logits: Array, distances: Array) -> Array:
-        """Above 1 if a recording is far from its class, or lies between classes."""
-        floors = np.array(self.floors)[logits.argmax(-1)] if self.floors else 0
-        unsure = (1 - self.probabilities(logits).max(-1)) / (1 - floors)
-        return np.maximum(distances / self.limit, unsure)
+    def strangeness(self, logits: Array, distances: Array, foreign: Array | bool = False) -> Array:
+        """Above 1 if a recording is far from its class, or lies between classes.
+
+        Of a `foreign` one the calibration knows nothing, so only a very sure answer passes.
+        """
+        if not self.limits:
+            return distances / 2  # nothing lies beyond 2
+        limits, floors, well = np.array([self.limits, self.floors, self.well])[:, logits.argmax(-1)]
+        floors = np.where(foreign & (well == 0), FOREIGN_FLOOR, floors)
+        return np.maximum(
+            distances / limits, (1 - self.probabilities(logits).max(-1)) / (1 - floors)
+        )
 
 
 def reason_to_decline(doubt: str | None, strangeness: float) -> str | None:
