@@ -12,7 +12,7 @@ import fusion
 import numpy as np
 import robustness
 from common import ROOT, WORK, machine, table
-from runs import GAF_ABLATIONS, ICBAM_ABLATIONS, run
+from runs import GAF_ABLATIONS, run
 
 from gaitzoo.files import write_text
 from gaitzoo.reports.wording import percent
@@ -95,7 +95,8 @@ def gist() -> str:
 def seeds() -> str:
     names = [f"gait-tcn-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
     mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
-    return f"{', '.join(map(cell, names))}, a mean of **{mean}**; minutes {', '.join(map(minutes, names))}"
+    each, times = ", ".join(map(cell, names)), ", ".join(map(minutes, names))
+    return f"{each}, a mean of **{mean}**; minutes {times}"
 
 
 def declining() -> str:
@@ -167,14 +168,6 @@ def casia_a() -> str:
     return table(["Model", "Side", "Oblique", "Front", "All"], rows)
 
 
-def icbam_ablations() -> str:
-    names = [name for name, changes in ICBAM_ABLATIONS.items() if changes]
-    return table(
-        ["Ablation", "Side view"],
-        ([name.replace("-", " "), cell(f"icbam-{name}")] for name in names),
-    )
-
-
 def sound() -> str:
     def recall(metrics: dict[str, Any]) -> str:
         return percent(metrics["per_class"]["footsteps"]["sensitivity"])
@@ -216,7 +209,6 @@ if __name__ == "__main__":
             declining,
             altered,
             casia_a,
-            icbam_ablations,
             sound,
             gaf_ablations,
         )

@@ -40,14 +40,6 @@ GAF_ABLATIONS: dict[str, dict[str, Any]] = {
     "no-fields": {"model.fields": False},
     "no-circle-map": {"model.circle_map": False},
 }
-ICBAM_ABLATIONS: dict[str, dict[str, Any]] = {
-    "whole": {},
-    **{f"attention-{name}": {"model.attention": name} for name in ("none", "se", "eca", "cbam")},
-    "one-branch": {"model.branches": 1},
-    "average-pooling": {"model.separable": False},
-    "no-hidden-layer": {"model.hidden": 0},
-    **{f"{name}-alone": {"input.template": name} for name in ("gei", "geni", "aei")},
-}
 THREE_HELD_OUT = {"protocol": "holdout", "protocol.test": 0.3}
 
 RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
@@ -69,11 +61,6 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
     **{
         f"gaf-skeleton-{name}": ("gaf_skeleton", GIST, THREE_HELD_OUT | own)
         for name, own in GAF_ABLATIONS.items()
-    },
-    **{
-        f"icbam-{name}": ("icbam", partial(casia_a, "00"), FOLDS | own)
-        for name, own in ICBAM_ABLATIONS.items()
-        if own
     },
 }
 

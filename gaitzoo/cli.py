@@ -201,6 +201,7 @@ def _show_run(run: Any) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore", FutureWarning)  # between libraries: nothing a user can act on
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (GaitzooError, OSError) as error:

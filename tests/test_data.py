@@ -60,6 +60,11 @@ def test_a_faulty_manifest_gets_a_message(text, cause):
         manifest(text)
 
 
+def test_one_subject_typed_in_several_ways_is_one_subject():
+    rows = manifest("path,label,subject\na,x,07\nb,x,7.0\nc,x,Jos\u00e9\nd,x,Jose\u0301\n")
+    assert [row.subject for row in rows] == ["07", "07", "Jos\u00e9", "Jos\u00e9"]
+
+
 def test_nothing_found_shows_the_expected_layout_beside_what_is_there(tmp_path):
     (tmp_path / "notes.md").touch()
     with pytest.raises(GaitzooError, match=r"Expected: normal/sub1/silh.*\nFound: +notes.md"):

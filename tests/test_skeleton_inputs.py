@@ -80,10 +80,13 @@ def test_a_long_gap_divides_the_recording():
     assert twice.notes["gaps too long to fill"] == 1
 
 
-def test_one_wild_timestamp_loses_one_frame():
-    times = WALK.times.copy()
-    times[30] = 9999
-    assert values(changed(times=times)) == pytest.approx(values(WALK), abs=0.03)
+@pytest.mark.parametrize("frame", [0, 30])
+@pytest.mark.parametrize("stamp", [9999, np.inf, np.nan])
+def test_one_wild_timestamp_loses_one_frame(frame, stamp):
+    times, others = WALK.times.copy(), np.arange(len(WALK.times)) != frame
+    times[frame] = stamp
+    without = changed(WALK.positions[others], times[others])
+    assert np.array_equal(values(changed(times=times)), values(without))
 
 
 def test_the_gist_clock_wraps():

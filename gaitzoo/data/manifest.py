@@ -1,10 +1,13 @@
 """A table that lists any recordings."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
+from unicodedata import normalize
 
 from gaitzoo.data.dataset import Dataset, Row
 from gaitzoo.errors import GaitzooError
@@ -65,7 +68,7 @@ def _rows(table: Path) -> Iterator[Row]:
             cell["subject"],
             cell["recording"] or cell["path"].replace("\\", "/"),
             cell["view"],
-            cell["fold"].lower(),
+            cell["fold"].lower().removesuffix(".0"),
             cell["condition"],
             reading.model_dump(exclude_unset=True),
         )
@@ -95,12 +98,18 @@ def _path(table: Path, text: str) -> Path:
 
 
 def one_spelling(rows: list[Row]) -> list[Row]:
-    """Give names that differ only in letter case their first spelling.
+    """Give names that differ only in how they are typed their first spelling.
 
-    Otherwise `Ann` and `ann` would be two people, and could fall on both sides of a split.
+    Otherwise `Ann` and `ann`, or `07` and `7.0`, would be two people on two sides of a split.
     """
-    for column in ("label", "subject", "recording", "view"):
-        first: dict[str, str] = {}
-        names = [first.setdefault((name := getattr(r, column)).casefold(), name) for r in rows]
-        rows = [replace(row, **{column: name}) for row, name in zip(rows, names, strict=True)]  # type: ignore[arg-type]
-    return rows
+    first: dict[tuple[str, str], str] = {}
+
+    def respelt(row: Row) -> Row:
+        names: dict[str, Any] = {}
+        for column in ("label", "subject", "recording", "view", "fold"):
+            name = getattr(row, column)
+            plain = re.sub(r"^0*(\d+)(\.0)?$", r"\1", normalize("NFKC", name).casefold())
+            names[column] = first.setdefault((column, plain), name)
+        return replace(row, **names)
+
+    return [respelt(row) for row in rows]

@@ -31,7 +31,7 @@ class Prepared:
     samples: Stored
     starts: Array
     doubts: list[str | None]
-    drawn: Array
+    origins: list[str]
     digests: list[str]
     skipped: dict[str, str]  # path to reason
     notes: Counter[str]  # what was repaired, and in how many rows
@@ -64,7 +64,7 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
         return samples, {
             "n": len(samples.values),
             "doubt": samples.doubt,
-            "drawn": samples.drawn,
+            "origin": samples.origin,
             "notes": [*recording.notes],
         }
 
@@ -87,7 +87,7 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
         stored,
         np.cumsum([0] + [facts[i]["n"] for i in good]),
         [facts[i]["doubt"] for i in good],
-        np.array([facts[i]["drawn"] for i in good]),
+        [facts[i]["origin"] for i in good],
         [digests[i] for i in good],
         skipped,
         Counter(note for i in good for note in facts[i]["notes"]),

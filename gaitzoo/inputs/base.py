@@ -15,7 +15,7 @@ class Samples:
 
     values: Array
     doubt: str | None = None  # why this looks like no walk; a model then declines it
-    drawn: bool = False  # pictures that were drawn from a skeleton, and not filmed
+    origin: str = ""  # how it was made. One that no training row had is foreign to a model.
 
 
 class Input(Settings):

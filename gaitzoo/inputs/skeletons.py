@@ -93,7 +93,12 @@ class SkeletonWindows(Input):
     def samples(self, recording: Recording) -> Samples:
         skeleton = _skeleton(self, recording, self.dimensions)
         windows, doubt = walking_windows(skeleton, self.joints, self.fps, self.frames, self.stride)
-        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt)
+        in_place = (
+            "pelvis" in self.joints
+            and not windows[:, :, self.joints.index("pelvis"), FORWARD].any()
+        )
+        origin = "in place" if in_place else "2D" if windows.shape[-1] == 2 else ""
+        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt, origin)
 
 
 class CycleFeatures(Input):
@@ -126,7 +131,9 @@ class CycleFeatures(Input):
         found = [gait_features.cycle_features(piece, FEATURE_FPS, self.phases) for piece in smooth]
         whole = [cycles for cycles, is_whole in found if is_whole]
         values = np.concatenate(whole or [found[0][0]]).astype(self.dtype)
-        return Samples(values, doubt or (None if whole else "too short: no whole gait cycle"))
+        doubt = doubt or (None if whole else "too short: no whole gait cycle")
+        # Angles and areas depend on where a tracker puts its joints, so each is its own origin.
+        return Samples(values, doubt, f"a tracker of {len(skeleton.joints)} joints")
 
 
 def _skeleton(input: Input, recording: Recording, dimensions: int) -> Skeleton:

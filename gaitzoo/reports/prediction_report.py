@@ -66,7 +66,9 @@ def _pictures(samples: Array, clearest: Array, heat: Array | None) -> str:
     drawn = figure(10, 3)
     seen, why = drawn.subplots(1, 2, width_ratios=[3, 1])
     show_row(seen, samples, "As the model saw it")
-    show_row(why, clearest[None], "The clearest" if heat is None else "Grad-CAM of the clearest")
+    show_row(
+        why, clearest.mean(-1)[None], "The clearest" if heat is None else "Grad-CAM of the clearest"
+    )
     if heat is not None:
         why.imshow(heat, cmap="inferno", alpha=0.55, vmin=0, vmax=1)
     return embedded(drawn)

@@ -101,7 +101,8 @@ def _answers(predictor: Predictor, prepared: Prepared, logits: Array, embeddings
         )
     calibration = predictor.config.calibration
     distances = distance_to_class(predictor.prototypes, logits, embeddings)
-    strange = calibration.strangeness(logits, distances, predictor.config.drawn & ~prepared.drawn)
+    foreign = ~np.isin(prepared.origins, predictor.config.origins)
+    strange = calibration.strangeness(logits, distances, foreign)
     return Answers(
         rows,
         predictor.classes + others,

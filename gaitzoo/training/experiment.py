@@ -135,7 +135,7 @@ class Experiment:
             mirrored_classes=model.task.mirrored_classes,
             preprocessing=recipe.input,
             fps=rates.pop() if len(rates) == 1 else None,
-            drawn=bool(self.prepared.drawn.all()),
+            origins=sorted(set(self.prepared.origins)),
             backbones=named_backbones(model),
             card=card,
         )

@@ -74,7 +74,10 @@ def _advancing_frames(skeleton: Skeleton, positions: Array) -> tuple[Array, Arra
     """Drop frames in which the clock or the tracker stood still."""
     times = np.asarray(skeleton.times, dtype=np.float64)
     # Judged against the neighbours first, so that one wild timestamp hides no later frames.
-    times = np.where(np.r_[times[:-1] > times[1:], False] & _jumped(times), np.nan, times)
+    wild = (
+        np.r_[times[:-1] > times[1:] + LONGEST_FILLED_GAP, False] & np.r_[True, _jumped(times)[1:]]
+    )
+    times = np.where(wild | np.isinf(times), np.nan, times)
     later = times > np.r_[-np.inf, np.fmax.accumulate(np.nan_to_num(times, nan=-np.inf))[:-1]]
     raw = skeleton.positions
     moved = np.r_[True, (raw[1:] != raw[:-1]).any((1, 2))]

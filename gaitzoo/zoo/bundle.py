@@ -44,7 +44,7 @@ class Config(Settings):
     mirrored_classes: list[int] | None = None
     preprocessing: dict[str, Any] = {}
     fps: float | None = None  # of the training recordings, assumed for any without a clock
-    drawn: bool = False  # trained on drawn skeletons alone, so that filmed walks are foreign to it
+    origins: list[str] = [""]  # of the training samples
     backbones: dict[str, str] = {}  # checksums of those that are named and not stored
     calibration: Calibration = Calibration()
     card: Provenance = Provenance()

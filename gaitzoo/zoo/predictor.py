@@ -111,7 +111,7 @@ class Predictor:
         logits, embeddings = self.pooled(samples.values)
         calibration = self.config.calibration
         distances = distance_to_class(self.prototypes, logits, embeddings)
-        foreign = self.config.drawn and not samples.drawn
+        foreign = samples.origin not in self.config.origins
         strangeness = float(calibration.strangeness(logits, distances, foreign)[0])
         reason = reason_to_decline(samples.doubt, strangeness)
         probabilities = calibration.probabilities(logits)[0]
