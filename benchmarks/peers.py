@@ -20,7 +20,6 @@ from gaitzoo.demo.cohorts import cached_cohort
 from gaitzoo.demo.walker import Person, walk
 from gaitzoo.inputs import Templates
 from gaitzoo.joints import LAYOUTS
-from gaitzoo.parallel import in_threads
 from gaitzoo.readers import read
 
 Row = tuple[str, str, float, float, float]  # work, the peer, its seconds, ours, the target ratio
@@ -111,16 +110,17 @@ def icbam_prediction(scratch: Path) -> Iterator[Row]:
 
 
 def skeleton_networks(scratch: Path) -> Iterator[Row]:
-    localizers = types.ModuleType("mmaction.models.localizers")  # its wheel lacks this package
-    localizers.__all__ = []
-    sys.modules |= {localizers.__name__: localizers, "importlib_metadata": importlib.metadata}
+    # Its wheel lacks the first package, and the second needs an old transformers.
+    for name in ("mmaction.models.localizers", "mmaction.models.multimodal"):
+        sys.modules[name] = types.ModuleType(name)
+    sys.modules["importlib_metadata"] = importlib.metadata
     from mmaction.models.backbones import STGCN
 
     x, labels = torch.randn(32, 64, 25, 3), torch.arange(32) % 6
 
     def timed(
         net: torch.nn.Module, logits: Callable[[], torch.Tensor], bf16: bool
-    ) -> tuple[float, float]:
+    ) -> tuple[float, ...]:
         optimizer = torch.optim.AdamW(net.parameters())
 
         def step() -> None:
@@ -133,7 +133,9 @@ def skeleton_networks(scratch: Path) -> Iterator[Row]:
         training = seconds(step, 4)
         net.eval()
         with torch.inference_mode():
-            return training, seconds(logits, 4)
+            single = seconds(logits, 4)
+            with torch.autocast("cpu", enabled=bf16):
+                return training, single, seconds(logits, 4)
 
     peer = STGCN(graph_cfg={"layout": "nturgb+d", "mode": "stgcn_spatial"}, num_person=1)
     theirs = timed(peer, lambda: peer(x[:, None]).mean((1, 3, 4))[:, :6], bf16=False)
@@ -142,7 +144,9 @@ def skeleton_networks(scratch: Path) -> Iterator[Row]:
             name, 6, input={"joints": LAYOUTS["kinect-v2"], "frames": 64}, mirror=False
         )
         ours = timed(model, lambda model=model: model(x), torch.cpu._is_avx512_bf16_supported())
-        for verb, their_time, our_time in zip(("trains on", "predicts"), theirs, ours, strict=True):
+        for verb, their_time, our_time in zip(
+            ("trains on", "predicts", "predicts in bf16"), theirs, ours, strict=True
+        ):
             yield (
                 f"`{name}` {verb} 32 clips of 64 x 25",
                 "MMAction2's ST-GCN",
@@ -157,7 +161,7 @@ def gist_parsing(scratch: Path) -> Iterator[Row]:
 
     paths = sorted(real("gist").glob("*/*/*.csv"))
     theirs = seconds(lambda: [len(pandas.read_csv(path, sep="\t", header=None)) for path in paths])
-    ours = seconds(lambda: [len(each.times) for each in in_threads(read, paths)], 2)
+    ours = seconds(lambda: [len(read(path).times) for path in paths], 2)
     yield "Parse all of GIST", "`pandas.read_csv` for each file", theirs, ours, 4
 
 

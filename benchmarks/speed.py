@@ -132,7 +132,7 @@ def comparison_rows(scratch: Path, names: list[str]) -> Iterator[list[str]]:
         for work, peer, theirs, ours, target in (
             comparison(scratch) if comparison.__name__ in names or not names else ()
         ):
-            verdict = f"{target}x" + " (missed)" * (theirs / ours < target)
+            verdict = f"{target}x" + " (missed)" * bool(theirs / ours < target)
             yield (
                 row := [
                     work,

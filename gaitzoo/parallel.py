@@ -11,7 +11,7 @@ B = TypeVar("B")
 
 
 def in_threads(work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
-    """`map` in order, a few items ahead. OpenCV, PyAV and polars release the interpreter lock."""
+    """`map` in order, a few items ahead. OpenCV, PyAV and torch release the interpreter lock."""
     workers = min(os.cpu_count() or 1, 4)
     with ThreadPoolExecutor(workers) as pool:
         ahead: deque[Future[B]] = deque()

@@ -90,7 +90,7 @@ def test_one_wild_timestamp_loses_one_frame(frame, stamp):
 
 
 def test_the_gist_clock_wraps():
-    table = np.insert(WALK.positions, 0, np.arange(25), axis=2).reshape(-1, 100)
+    table = WALK.positions.reshape(-1, 75)
     found = gist_skeleton(np.column_stack([(WALK.times + 58) % 60, table]))
     assert found.times == pytest.approx(WALK.times + 58)
 
@@ -130,6 +130,14 @@ def test_what_is_no_walk_gets_a_reason():
     ):
         with pytest.raises(NothingToScore, match=reason):
             values(changed(positions))
+
+
+def test_a_frozen_leg_or_heavy_noise_is_not_taken_for_a_gait():
+    frozen = WALK.positions.copy()
+    frozen[:, 13:16] = frozen[:, :1] + (frozen[9, 13:16] - frozen[9, 0])
+    assert "one leg never moves" in WINDOWS.samples(changed(frozen)).doubt
+    noisy = WALK.positions + np.random.default_rng(0).normal(0, 0.1, frozen.shape)
+    assert WINDOWS.samples(changed(noisy)).doubt.startswith("noise")
 
 
 def test_cycle_features_know_the_simulators_truth():

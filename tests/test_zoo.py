@@ -102,6 +102,14 @@ def test_json_lines_come_in_order_and_one_bad_input_stops_no_other(demo, cli):
     assert short["reason"].startswith("too short")
 
 
+@pytest.mark.parametrize("name", SKELETON_WEIGHTS)
+def test_bf16_gives_the_same_labels(name):
+    walks = [skeleton(gait, seed) for gait in ("normal", "steppage") for seed in range(3)]
+    single, half = (gaitzoo.load(name, bf16=bf16).predict(walks) for bf16 in (False, True))
+    assert [each.label for each in half] == [each.label for each in single]
+    assert half[0].probabilities == pytest.approx(single[0].probabilities, abs=0.02)
+
+
 def test_arrays_lists_and_embeddings():
     model, walk = gaitzoo.load("gait-tcn.gist"), skeleton()
     alone = model.predict(walk.positions, layout="kinect-v2")

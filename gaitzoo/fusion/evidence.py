@@ -49,7 +49,7 @@ class Evidence:
 
     @property
     def present(self) -> Array:
-        return self.probabilities.any(-1)
+        return self.probabilities.sum(-1) > 0
 
     def conflict(self) -> Array:
         """(N,): the chance that the sources present, each drawing a class, do not all agree."""

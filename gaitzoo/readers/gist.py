@@ -1,6 +1,7 @@
 """The GIST set's files: no header; the time, then `index x y z` for 25 Kinect v2 joints."""
 
 import re
+from io import BytesIO
 
 import numpy as np
 
@@ -8,40 +9,34 @@ from gaitzoo.joints import LAYOUTS
 from gaitzoo.recordings import Array, Notes, Skeleton, count
 
 COLUMNS = 101
-_FIRST_LINE = re.compile(rb"[^\t\n]+\t0(\.0)?(\t[^\t\n]+){3}\t1(\.0)?\t")
+VALUES = [0, *(column for column in range(1, COLUMNS) if column % 4 != 1)]  # all but the indices
+_FIRST_LINE = re.compile(
+    rb"[^\t\n]+" + b"".join(rb"\t%d(\.0)?(\t[^\t\n]+){3}" % k for k in range(25))
+)
 
 
 def parse_published(data: bytes) -> Array | None:
-    """The numbers of a file as it was published, or None if it is anything else.
-
-    They are parsed as one long column: setting up 101 takes longer than reading them.
-    """
-    if not _FIRST_LINE.match(data):
-        return None
-    import polars
-
-    cells = data.replace(b"\t", b"\n")
+    """The VALUES of a file as it was published, or None if it is anything else."""
     try:
-        column = polars.read_csv(cells, has_header=False, schema={"cell": polars.Float64})["cell"]
-    except polars.exceptions.PolarsError:
-        return None
-    numbers = column.drop_nulls().to_numpy()
-    table = numbers.reshape(-1, COLUMNS) if len(numbers) % COLUMNS == 0 else None
-    return table if table is not None and is_gist(table) else None
+        is_published = _FIRST_LINE.match(data)
+        return (
+            np.loadtxt(BytesIO(data), delimiter="\t", usecols=VALUES, ndmin=2)
+            if is_published
+            else None
+        )
+    except ValueError:
+        return None  # the careful reader says what is wrong with it
 
 
 def is_gist(table: Array) -> bool:
-    """Whether the joints' indices are where they should be, in the first frame and the last."""
-    if table.shape[1] != COLUMNS:
-        return False
-    indices = table[[0, -1], 1::4]
-    return bool(((indices == np.arange(25)) | (indices == 0)).all() and indices.any())
+    """Whether a table of COLUMNS has the joints' indices where they should be."""
+    return bool((table[:, 1::4] == np.arange(25)).all(1).any())
 
 
-def gist_skeleton(table: Array) -> Skeleton:
+def gist_skeleton(values: Array) -> Skeleton:
     notes = Notes()
-    # The clock is the seconds within the minute.
-    wraps = np.r_[0, np.cumsum(np.diff(table[:, 0]) < -30)]
-    count(notes, "wraps of the clock at 60 s", wraps[-1])
-    positions = table[:, 1:].reshape(-1, 25, 4)[..., 1:]
-    return Skeleton(positions, LAYOUTS["kinect-v2"], table[:, 0] + 60 * wraps, notes)
+    clock = values[:, 0].copy()  # the seconds within the minute
+    for wrap in np.flatnonzero(np.diff(clock) < -30):
+        clock[wrap + 1 :] += 60
+        count(notes, "wraps of the clock at 60 s", 1)
+    return Skeleton(values[:, 1:].reshape(-1, 25, 3), LAYOUTS["kinect-v2"], clock, notes)

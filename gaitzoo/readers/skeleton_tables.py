@@ -61,7 +61,7 @@ def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
     if len(first) >= gist.COLUMNS:
         numbers = numeric_table(data, range(gist.COLUMNS))
         if gist.is_gist(numbers):
-            return gist.gist_skeleton(numbers)
+            return gist.gist_skeleton(numbers[:, gist.VALUES])
     raise RecordingError(
         "no header names its joints (as in SpineBase_x, SpineBase_y, SpineBase_z); "
         f"it starts with '{', '.join(head[0][1][:4])[:60]}'. Describe it in a --format file"

@@ -24,6 +24,7 @@ from gaitzoo.transforms.tracks import (
 FORWARD, UP, LEFT = 0, 1, 2
 
 LEAST_SWING = 0.05  # leg lengths, RMS: below a shuffle's steps
+MOST_SHAKE = 0.05  # leg lengths in 1/15 s, of the chest: several times a poor sensor's
 MOST_JITTER = 0.45  # white noise scores 0.7 or more, a walk under 0.2
 LEAST_SPEED = 0.3  # leg lengths a second
 MOST_SWAY = 0.2  # leg lengths
@@ -125,9 +126,12 @@ def doubts(windows: Array, fps: float) -> Array:
     jitter = ((swing[:, lag:] - swing[:, :-lag]) ** 2).mean(1) / (2 * power + 1e-12)
     crossings = (np.diff(np.sign(swing), axis=1) != 0).sum(1)
     together = (ankles.sum(-1) ** 2).mean(1)
+    quiet, lively = np.sort((ankles**2).mean(1)).T
+    shake = np.median(abs(windows[:, lag:, CHEST] - windows[:, :-lag, CHEST]), axis=(1, 2))
     tests = {
         "standing still: the legs hardly swing": power < LEAST_SWING**2,
-        "noise: the joints jump from frame to frame": jitter > MOST_JITTER,
+        "noise: the joints jump from frame to frame": (jitter > MOST_JITTER) | (shake > MOST_SHAKE),
+        "frozen tracker: one leg never moves": quiet < lively / 100,
         "not walking: the legs do not swing in turn": (together > power) | (crossings < 2),
     }
     return np.select(list(tests.values()), list(tests), "")

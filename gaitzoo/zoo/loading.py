@@ -49,23 +49,29 @@ def _download(repository: str) -> Path:
     return find_bundle(Path(folder))
 
 
-def load(model: str | Path) -> Any:
-    """Open a model as a `Predictor`, or a `FusedPredictor`. Its checksums are always checked."""
+def load(model: str | Path, *, bf16: bool = False) -> Any:
+    """Open a model as a `Predictor`, or a `FusedPredictor`. Its checksums are always checked.
+
+    `bf16` makes a large network quicker on hardware that has it, and its probabilities coarser.
+    """
     folder = find_bundle(model)
     config = read_config(folder)
     if config.model == FUSED:
         for name in config.files:
             read_file(folder, config, name)
-        sources = {name: load(folder / "sources" / name) for name in config.parameters["sources"]}
+        sources = {
+            name: load(folder / "sources" / name, bf16=bf16)
+            for name in config.parameters["sources"]
+        }
         return FusedPredictor(config, sources)
     tensors = read_tensors(folder, config)
     if ONNX in config.files:
         return Predictor(config, OnnxEngine(read_file(folder, config, ONNX)), tensors[PROTOTYPES])
-    return torch_predictor(config, tensors)
+    return torch_predictor(config, tensors, bf16)
 
 
-def torch_predictor(config: Config, tensors: dict[str, Array]) -> Predictor:
+def torch_predictor(config: Config, tensors: dict[str, Array], bf16: bool = False) -> Predictor:
     from gaitzoo.zoo.engine import TorchEngine
     from gaitzoo.zoo.state import restore
 
-    return Predictor(config, TorchEngine(restore(config, tensors)), tensors[PROTOTYPES])
+    return Predictor(config, TorchEngine(restore(config, tensors), bf16), tensors[PROTOTYPES])
