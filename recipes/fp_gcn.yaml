@@ -11,4 +11,5 @@ optimizer:
 trainer:
   max_epochs: 4
   batch_size: 64
+  least_batches: 40
   precision: auto

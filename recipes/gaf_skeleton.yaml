@@ -17,3 +17,4 @@ optimizer:
 trainer:
   max_epochs: 9  # shared among the members
   batch_size: 128
+  least_batches: 40

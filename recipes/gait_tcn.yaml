@@ -11,4 +11,5 @@ optimizer:
 trainer:
   max_epochs: 5
   batch_size: 128
+  least_batches: 40
   precision: auto

@@ -19,3 +19,4 @@ optimizer:
 trainer:
   max_epochs: 4
   batch_size: 64
+  least_batches: 40

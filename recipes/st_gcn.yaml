@@ -13,4 +13,5 @@ optimizer:
 trainer:
   max_epochs: 3
   batch_size: 32
+  least_batches: 40
   precision: auto

@@ -56,7 +56,7 @@ def _run(tmp_path_factory, recipe, **changes):
 
 @pytest.fixture(scope="session")
 def skeleton_run(tmp_path_factory, own_cache):
-    return _run(tmp_path_factory, "gait_tcn", **{"trainer.max_epochs": 15, "model.width": 32})
+    return _run(tmp_path_factory, "gait_tcn", **{"model.width": 32})
 
 
 @pytest.fixture(scope="session")

@@ -19,7 +19,12 @@ from gaitzoo.training.datamodule import ShuffledBatches
 from gaitzoo.training.experiment import resolve
 from gaitzoo.training.recipe import load_recipe
 
-QUICK = {"trainer.max_epochs": 2, "model.width": 8, "data.name": "kinect"}
+QUICK = {
+    "trainer.max_epochs": 2,
+    "trainer.least_batches": 0,
+    "model.width": 8,
+    "data.name": "kinect",
+}
 
 
 def quick(recipe="gait_tcn", data=None, set=None, **options):
@@ -132,6 +137,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(recipe, fatal_step, monkeypatch):
         "trainer.checkpoint_seconds": 0,
         "trainer.max_epochs": 6,
         "trainer.batch_size": 32,
+        "trainer.least_batches": 0,
         "protocol.folds": 2,
     }
     options = {"set": changes, "protocol": "kfold"}
@@ -193,6 +199,18 @@ def test_two_processes_score_every_sample_once_in_one_folder(tmp_path):
 def test_a_model_that_cannot_be_distributed_says_so():
     with pytest.raises(GaitzooError, match="cannot be distributed"):
         gaitzoo.train("gaf_skeleton", set={"trainer.devices": 2, "data.name": "kinect"})
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="it has that accelerator")
+def test_an_absent_accelerator_and_a_model_with_no_calibration_are_said(cli):
+    assert (
+        "cannot be used"
+        in cli("train", "gait_tcn", *arguments(QUICK | {"trainer.accelerator": "mps"}))[2]
+    )
+    assert (
+        "not calibrated"
+        in cli("train", "gait_tcn", *arguments(QUICK | {"protocol.validation": 0}))[1]
+    )
 
 
 def test_a_loss_that_turns_nan_stops_the_run():

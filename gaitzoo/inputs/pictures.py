@@ -156,10 +156,15 @@ def resize(image: Array, size: int) -> Array:
 
 
 def _frontal(frames: Array, curve: Array) -> bool:
-    """From the front the chest is broad and the legs hardly part, so steps cannot be counted."""
+    """From the front the legs hardly part, so steps cannot be counted.
+
+    A shuffle seen from the side parts them as little, but its chest is narrow, or it stoops.
+    """
     size = frames.shape[1]
-    chest = frames[:, size // 5 : size // 2].mean() / 255
-    return bool(curve.std() < (0.025 if chest > 0.21 else 0.004))
+    upper = frames[:, : size // 2].mean(0) / 255
+    broad = upper[size // 5 :].mean() > 0.21
+    upright = np.abs(upper - upper[:, ::-1]).sum() < 0.45 * upper.sum()
+    return bool(curve.std() < (0.025 if broad and upright else 0.004))
 
 
 def _doubt(walk: Stepping) -> str | None:

@@ -19,6 +19,8 @@ def cautions(metrics: dict[str, Any]) -> list[str]:
         said.append("The data is simulated: these scores prove only that the pipeline runs.")
     if metrics["leaky"]:
         said.append("Leaky: the model was trained on people that it is tested on.")
+    if not metrics.get("calibrated", True):
+        said.append("With no validation data, the model is not calibrated and seldom declines.")
     if metrics["n_skipped"]:
         said.append(f"Recordings left out as unusable: {metrics['n_skipped']}.")
     return said

@@ -44,6 +44,7 @@ class GaitDataModule(LightningDataModule):
         self.batch_size, self.workers, self.seed, self.model = batch_size, workers, seed, model
         self.prepared: Prepared | None = None
         self.fold: Fold | None = None
+        self.least_batches = 0
 
     @property
     def num_classes(self) -> int:
@@ -70,7 +71,8 @@ class GaitDataModule(LightningDataModule):
         trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
         share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
-        batches = ShuffledBatches(len(split), self.batch_size, self.seed, *share)
+        size = min(self.batch_size, max(8, len(split) // max(self.least_batches, 1)))
+        batches = ShuffledBatches(len(split), size, self.seed, *share)
         # On resuming, Lightning starts to iterate before it says which epoch this is.
         batches.set_epoch(trainer.current_epoch if trainer else 0)
         return self._loader(split, batches)

@@ -81,7 +81,7 @@ class Experiment:
             workers=trainer.workers,
             seed=self.recipe.seed,
         )
-        data.prepared, data.fold = self.prepared, fold
+        data.prepared, data.fold, data.least_batches = self.prepared, fold, trainer.least_batches
         fit(model, data, self.recipe, folder, title)
         return model
 

@@ -12,6 +12,7 @@ import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Callback, Checkpoint
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from rich.progress import Progress
 
 from gaitzoo.console import console
@@ -47,7 +48,7 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
     with warnings.catch_warnings():
         # Lightning's advice on workers, log folders and frozen modules does not apply here.
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
-        trainer = pl.Trainer(
+        trainer = _trainer(
             **options,
             logger=_loggers(recipe, folder),
             callbacks=[
@@ -66,6 +67,13 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
     for logger in trainer.loggers:
         if isinstance(logger, WandbLogger):
             logger.experiment.finish()
+
+
+def _trainer(**options: Any) -> pl.Trainer:
+    try:
+        return pl.Trainer(**options)
+    except (MisconfigurationException, ValueError) as error:
+        raise GaitzooError(f"The trainer settings cannot be used here: {error}") from None
 
 
 def _precision(asked: str, accelerator: str) -> str:

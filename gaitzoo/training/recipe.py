@@ -33,6 +33,7 @@ class Data(Named):
 class Trainer(Settings):
     max_epochs: int = Field(10, ge=1)
     batch_size: int = Field(32, ge=2)
+    least_batches: int = Field(0, ge=0)  # in an epoch: a small data set gets smaller ones
     workers: int = Field(0, ge=0)
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     devices: int = Field(1, ge=1)

@@ -174,6 +174,7 @@ class _Training:
             "simulated": config.card.simulated,
             "protocol": self.protocol.name,
             "leaky": config.card.leaky,
+            "calibrated": bool(config.calibration.limits),
             **scores,
             **model_size(model),
             "seconds": round(seconds, 1),
