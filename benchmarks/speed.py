@@ -57,10 +57,8 @@ def features(scratch: Path) -> Iterator[Feature]:
 
         return sized
 
-    def manifest(count: int, sensor: int = 1) -> Path:
-        rows = gaitzoo.DATASETS.get("gist")(sensors=[sensor] if count <= 1200 else []).rows(
-            real("gist")
-        )
+    def manifest(count: int, *sensors: int) -> Path:
+        rows = gaitzoo.DATASETS.get("gist")(sensors=sensors).rows(real("gist"))
         lines = [
             (str(r.path), r.label, r.subject, r.recording) for r in rows[:: len(rows) // count]
         ]
