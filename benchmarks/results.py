@@ -27,7 +27,6 @@ MODELS = (
     ("`fp-gcn`, F-GCN ablation", "f-gcn", "96.75%"),
     ("`fp-gcn`, P-GCN ablation", "p-gcn", "95.18%"),
     ("`st-gcn`, one epoch", "st-gcn", "94.50%"),
-    ("`st-gcn`, one epoch, a quarter as wide", "st-gcn-narrow", ""),
     ("`gaf-adaboost-skeleton`", "gaf-skeleton", "98.72%"),
     ("`icbam-facn`, drawn silhouettes", "icbam", ""),
 )

@@ -31,7 +31,6 @@ ON_GIST: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "f-gcn": ("fp_gcn", {"model.pyramid": False}, EIGHT_ONE_ONE),
     "p-gcn": ("fp_gcn", {"model.frequency": False}, EIGHT_ONE_ONE),
     "st-gcn": ("st_gcn", {"trainer.max_epochs": 1}, EIGHT_ONE_ONE),
-    "st-gcn-narrow": ("st_gcn", {"trainer.max_epochs": 1, "model.width": 16}, EIGHT_ONE_ONE),
     "icbam": ("weights/icbam", {}, FOUR_TO_ONE),
     "gaf-skeleton": ("weights/gaf_skeleton", {}, THREE_TO_ONE),
 }
