@@ -1,5 +1,6 @@
-"""Times every feature, and writes docs/speed.md. Run it on an idle machine.
+"""Times gaitzoo beside its peers, and writes docs/speed.md. Run it on an idle machine.
 
+    python benchmarks/speed.py --features          also times each feature at two sizes
     python benchmarks/speed.py [COMPARISON...]     with names, only prints those comparisons
 
 MMAction2 must be importable: docs/speed.md says how.
@@ -144,31 +145,38 @@ def comparison_rows(scratch: Path, names: list[str]) -> Iterator[list[str]]:
             print(*row, sep=" | ", flush=True)
 
 
-def main(names: list[str]) -> None:
+def features_section(scratch: Path) -> str:
+    header = ["Feature", "Size", "Command, s", "Its peak MB", "Python, s", "Growth"]
+    fit = "import peers, gaitzoo.nets.heads as h; h.SVM(40, 'rbf', 10).fit(*peers.svm_data({}))"
+    small, large = (measured("-c", fit.format(count))[1] for count in (4000, 40_000))
+    helping, listing = (measured("-m", "gaitzoo", word)[0] for word in ("--help", "list"))
+    return f"""
+## Each feature, at a usual size and at ten times that
+
+On real data, with an empty cache. Commands include starting Python and its imports; the Python
+column does not. Growth is that of the Python time.
+
+{table(header, feature_rows(scratch))}
+
+`gaitzoo --help` takes {helping:.2f} s and `gaitzoo list` {listing:.2f} s. A process that fits the
+RBF head peaks at {small:.0f} MB on 4,000 samples and {large:.0f} MB on 40,000.
+"""
+
+
+def main(arguments: list[str]) -> None:
     warnings.simplefilter("ignore")
     console.quiet = True
+    names = [argument for argument in arguments if argument != "--features"]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["GAITZOO_CACHE"] = str(Path(folder) / "cache")
         compared = list(comparison_rows(Path(folder), names))
         if names:
             return
-        timed = list(feature_rows(Path(folder)))
-    fit = "import peers, gaitzoo.nets.heads as h; h.SVM(40, 'rbf', 10).fit(*peers.svm_data({}))"
-    small, large = (measured("-c", fit.format(count)) for count in (4000, 40_000))
-    page = (
-        (ROOT / "benchmarks/speed.template.md")
-        .read_text()
-        .format(
-            machine=machine(),
-            peers=table(["Work", "Beside", "Its seconds", "Ours", "Ratio", "Target"], compared),
-            features=table(
-                ["Feature", "Size", "Command, s", "Its peak MB", "Python, s", "Growth"], timed
-            ),
-            help=measured("-m", "gaitzoo", "--help")[0],
-            list=measured("-m", "gaitzoo", "list")[0],
-            svm=f"{small[1]:.0f} MB on 4,000 samples and {large[1]:.0f} MB on 40,000",
-        )
-    )
+        peers = table(["Work", "Beside", "Its seconds", "Ours", "Ratio", "Target"], compared)
+        template = (ROOT / "benchmarks/speed.template.md").read_text()
+        page = template.format(machine=machine(), peers=peers)
+        if arguments:
+            page += features_section(Path(folder))
     write_text(ROOT / "docs/speed.md", page)
 
 
