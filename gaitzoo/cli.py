@@ -1,8 +1,11 @@
 """The command line. Each command imports only what it needs."""
 
+import gc
 import json
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -29,6 +32,22 @@ Format = Annotated[Path | None, Option(help="A YAML file that describes a skelet
 Fps = Annotated[float | None, Option(help="The frame rate of recordings that carry no clock.")]
 Background = Annotated[Path | None, Option(help="A clip of the empty scene, for video.")]
 Detector = Annotated[str | None, Option(help="A person detector on the model hub, for video.")]
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Searching torch's million objects for garbage would take a third of a short command."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _api(name: str) -> Any:
+    with _importing():
+        return getattr(gaitzoo, name)
 
 
 class Listing(StrEnum):
@@ -59,7 +78,7 @@ def train(
 
     reading = {"format": format, "fps": fps, "background": background, "detector": detector}
     options = {"protocol": protocol, "out": out, "set": parse_changes(changes or []), **reading}
-    _show_run(gaitzoo.train(recipe, data, resume=resume, **options))  # type: ignore[arg-type]
+    _show_run(_api("train")(recipe, data, resume=resume, **options))
 
 
 @app.command()
@@ -75,7 +94,7 @@ def evaluate(
 ) -> None:
     """Score a model on labelled recordings."""
     reading = {"format": format, "fps": fps, "background": background, "detector": detector}
-    _show_run(gaitzoo.evaluate(model, data, protocol=protocol, out=out, **reading))
+    _show_run(_api("evaluate")(model, data, protocol=protocol, out=out, **reading))
 
 
 @app.command()
@@ -93,7 +112,8 @@ def predict(
 ) -> None:
     """Label recordings, or decline with a reason."""
     reading = {"format": format, "fps": fps, "background": background, "detector": detector}
-    predictor = gaitzoo.load(model)
+    with _importing():
+        predictor = gaitzoo.load(model)
     if predictor.config.card.simulated:
         console.print("This model was trained on simulated data only.", style="yellow")
     sources = _events(paths) if hasattr(predictor, "sources") else paths
@@ -134,13 +154,13 @@ def fuse(
 
     named = all("=" in run and not Path(run).exists() for run in runs)
     sources = dict(run.split("=", 1) for run in runs) if named else runs
-    _show_run(gaitzoo.fuse(sources, strategy, out=out, set=parse_changes(changes or [])))
+    _show_run(_api("fuse")(sources, strategy, out=out, set=parse_changes(changes or [])))
 
 
 @app.command()
 def export(model: Model, out: Annotated[Path, Option(help="The folder to write.")]) -> None:
     """Write a model as ONNX, checked against the original. It predicts without torch."""
-    difference = gaitzoo.export(model, out)
+    difference = _api("export")(model, out)
     say(f"Saved in {out}. Its probabilities are within {difference:.1g} of the original's.")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gaitzoo.errors import GaitzooError
 
@@ -83,6 +84,7 @@ _CHAINS = (
 _PARENTS = {child: up for chain in _CHAINS for up, child in zip(chain, chain[1:], strict=False)}
 
 
+@lru_cache(maxsize=1024)
 def joint_named(text: str) -> str | None:
     """Our name for a tracker's joint (`AnkleLeft`, `ANKLE_LEFT`, `LAnkle`), if it is one."""
     letters = re.sub(r"[^a-z]", "", text.lower())

@@ -1,22 +1,70 @@
-"""Work on several recordings at once."""
+"""Work on several recordings at once, in whichever way pays."""
 
+import multiprocessing
 import os
+import signal
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
 
+WORKERS = min(os.cpu_count() or 1, 4)
+# In seconds:
+TRIAL = 0.05  # of working alone, to learn what an item takes
+WORTH_PROCESSES = 1.5  # for all that is left: processes take half a second to start
+WORTH_THREADS = 0.02  # for one item: quicker ones are mostly Python, which threads only slow
+PARCEL = 0.05  # of work, handed over at a time
 
-def in_threads(work: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
-    """`map` in order, a few items ahead. OpenCV, PyAV and torch release the interpreter lock."""
-    workers = min(os.cpu_count() or 1, 4)
-    with ThreadPoolExecutor(workers) as pool:
-        ahead: deque[Future[B]] = deque()
-        for item in items:
-            ahead.append(pool.submit(work, item))
-            if len(ahead) > 2 * workers:
-                yield ahead.popleft().result()
-        yield from (future.result() for future in ahead)
+
+def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -> Iterator[B]:
+    """`map` in order, a few items ahead. `portable` work may be sent to other processes."""
+    times: list[float] = []
+    for item in items:
+        started = time.perf_counter()
+        result = work(item)
+        times.append(time.perf_counter() - started)
+        yield result
+        if len(times) > 1 and sum(times[1:]) > TRIAL:  # the first also pays for imports
+            break
+    if not (rest := items[len(times) :]):
+        return
+    each = sum(times[1:]) / len(times[1:])
+    may_start = portable and WORKERS > 1 and not multiprocessing.current_process().daemon
+    if may_start and each * len(rest) > WORTH_PROCESSES:
+        yield from _ahead(_processes(), work, rest, 1 + int(PARCEL / each))
+    elif each > WORTH_THREADS:
+        yield from _ahead(ThreadPoolExecutor(WORKERS), work, rest, 1)
+    else:
+        yield from map(work, rest)
+
+
+def _processes() -> Executor:
+    """Unlike Python's own, these do not run the user's script again."""
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(
+        WORKERS,
+        timeout=10,  # so that they do not outlive a run that is killed
+        initializer=signal.signal,
+        initargs=(signal.SIGINT, signal.SIG_IGN),
+        env=dict.fromkeys(("OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
+    )
+
+
+def _ahead(pool: Executor, work: Callable[[A], B], items: Sequence[A], size: int) -> Iterator[B]:
+    with pool:
+        ahead: deque[Future[list[B]]] = deque()
+        for start in range(0, len(items), size):
+            ahead.append(pool.submit(_map, work, items[start : start + size]))
+            if len(ahead) > 2 * WORKERS:
+                yield from ahead.popleft().result()
+        for future in ahead:
+            yield from future.result()
+
+
+def _map(work: Callable[[A], B], items: Sequence[A]) -> list[B]:
+    return list(map(work, items))

@@ -1,7 +1,7 @@
 """What readers return and transforms take: one small value for each kind of recording."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from gaitzoo.errors import RecordingError
 from gaitzoo.joints import MIDPOINTS
 
 Array = NDArray[Any]
+Frame = tuple[float, Array]  # seconds, and the picture
 Notes = Counter[str]  # what was repaired, left out or assumed, and how many times
 
 DEFAULT_FPS = 30.0
@@ -22,15 +23,16 @@ DEFAULT_FPS = 30.0
 class Pictures:
     """Frames in time order: grey (H, W) or RGB (H, W, 3), as uint8.
 
-    `frames()` starts a new pass of (seconds, picture), so that a long video is never in memory.
+    `frames()` starts a new pass of them, so that a long video is never in memory.
     """
 
-    frames: Callable[[], Iterator[tuple[float, Array]]]
+    frames: Callable[[], Iterator[Frame]]
     are_masks: bool = False
     background: "Pictures | None" = None
     detector: str | None = None
     path: Path | None = None  # of a video, whose sound track a model may want instead
     notes: Notes = field(default_factory=Notes)
+    key_frames: Callable[[], Iterable[Frame]] = tuple  # those that are cheap to reach, if any
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Validated settings, and the YAML files that hold them."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
@@ -62,9 +63,9 @@ class _Loader(yaml.SafeLoader):
     """Refuses what would otherwise lose a value, or multiply one, without a word."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        keys = [str(key.value).lower() for key, _ in node.value]
-        if len(set(keys)) < len(keys):
-            raise yaml.YAMLError(f"'{max(keys, key=keys.count)}' is given twice")
+        keys = Counter(str(key.value).lower() for key, _ in node.value)
+        if len(keys) < len(node.value):
+            raise yaml.YAMLError(f"'{keys.most_common(1)[0][0]}' is given twice")
         return super().construct_mapping(node, deep)
 
     def compose_node(self, parent: Any, index: Any) -> Any:
@@ -84,7 +85,7 @@ def _decimal(text: str) -> int | str:
 def parse_yaml(text: str, where: str) -> Any:
     try:
         return yaml.load(text, _Loader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         raise GaitzooError(f"{where} is not valid YAML: {error}") from None
 
 

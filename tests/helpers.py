@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+import gaitzoo
 from gaitzoo.demo import camera
 from gaitzoo.demo.walker import Person, walk
 
@@ -46,3 +47,19 @@ def python(*arguments, **options):
         timeout=300,
         **options,
     )
+
+
+QUICK = {
+    "trainer.max_epochs": 2,
+    "trainer.least_batches": 0,
+    "model.width": 8,
+    "data.name": "kinect",
+}
+
+
+def quick(recipe="gait_tcn", data=None, set=None, **options):
+    return gaitzoo.train(recipe, data, set=QUICK | (set or {}), **options)
+
+
+def arguments(changes):
+    return [part for key, value in changes.items() for part in ("--set", f"{key}={value}")]

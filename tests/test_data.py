@@ -1,4 +1,3 @@
-import shutil
 import tarfile
 from pathlib import Path
 
@@ -11,8 +10,7 @@ from gaitzoo.data.prepared import prepare
 from gaitzoo.data.protocols import Protocol
 from gaitzoo.data.sources import detect_source, open_source
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import cache_folder
-from gaitzoo.inputs import SkeletonWindows, Templates
+from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading
 
 MANIFEST = "path,label,subject,fps\na/1.csv,limp,Ann,29.97\na/2.csv,normal,Ann,\nb/1.csv,limp,Bø,\n"
@@ -172,45 +170,3 @@ def test_one_subject_a_class_is_refused_not_leaked():
     rows = [row for row in ROWS if (row.subject, row.label) in (("s0", "a"), ("s1", "b"))]
     with pytest.raises(GaitzooError, match="Too few subjects"):
         Protocol().split(rows, 0)
-
-
-@pytest.fixture
-def own_rows(demo, tmp_path):
-    shutil.copytree(demo("kinect") / "lurch", tmp_path / "data/lurch")
-    return open_source("kinect", tmp_path / "data", {}).rows
-
-
-def windows(rows, **settings):
-    return prepare(rows, SkeletonWindows(**settings), Reading())
-
-
-def test_a_changed_file_or_setting_is_never_served_stale(own_rows):
-    first = windows(own_rows)
-    assert windows(own_rows).samples.key == first.samples.key
-    assert windows(own_rows, frames=20).samples.values.shape[1] == 20
-    own_rows[0].path.write_bytes(own_rows[1].path.read_bytes())
-    again = windows(own_rows)
-    assert np.array_equal(again.samples.values[0], first.samples.values[first.starts[1]])
-
-
-def test_a_truncated_cache_is_made_again(own_rows):
-    first = windows(own_rows, stride=5)
-    expected, path = first.samples.values.copy(), cache_folder() / f"arrays/{first.samples.key}.bin"
-    del first
-    path.write_bytes(path.read_bytes()[:100])
-    assert np.array_equal(windows(own_rows, stride=5).samples.values, expected)
-
-
-def test_one_unreadable_file_is_named_and_left_out(own_rows):
-    own_rows[2].path.write_text("nonsense")
-    prepared = windows(own_rows)
-    assert list(prepared.skipped) == [str(own_rows[2].path)]
-    assert len(prepared.rows) == len(own_rows) - 1
-
-
-def test_all_of_real_gist_is_usable_and_its_faults_are_counted(real):
-    prepared = windows(open_source("gist", real / "gist", {}).rows)
-    assert len(prepared.rows) == 7200
-    assert np.abs(prepared.samples.values).max() <= 2.01
-    assert prepared.notes["wraps of the clock at 60 s"] == 486
-    assert prepared.notes["frames with NaN joints"] == 104

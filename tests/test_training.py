@@ -1,38 +1,19 @@
 import json
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
-from helpers import predictions, python
+from helpers import QUICK, arguments, predictions, python, quick
 
 import gaitzoo
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import write_csv
-from gaitzoo.models.base import GaitModel
 from gaitzoo.training.datamodule import ShuffledBatches
 from gaitzoo.training.experiment import resolve
 from gaitzoo.training.recipe import load_recipe
-
-QUICK = {
-    "trainer.max_epochs": 2,
-    "trainer.least_batches": 0,
-    "model.width": 8,
-    "data.name": "kinect",
-}
-
-
-def quick(recipe="gait_tcn", data=None, set=None, **options):
-    return gaitzoo.train(recipe, data, set=QUICK | (set or {}), **options)
-
-
-def arguments(changes):
-    return [part for key, value in changes.items() for part in ("--set", f"{key}={value}")]
 
 
 def relabelled(demo, names):
@@ -122,83 +103,6 @@ def test_after_several_folds_the_model_is_refitted_on_everyone():
     run = quick(protocol="loso")
     assert [len(fold["test_subjects"]) for fold in run.metrics["folds"]] == [1] * 6
     assert len(run.load().config.card.subjects) == 6
-
-
-class Killed(BaseException):
-    pass
-
-
-@pytest.mark.parametrize(
-    ("recipe", "fatal_step"), [("gait_tcn", 4), ("gait_tcn", 11), ("gaf_skeleton", 10)]
-)
-def test_a_resumed_run_ends_as_an_unbroken_one(recipe, fatal_step, monkeypatch):
-    changes = {
-        "data.name": "kinect",
-        "trainer.checkpoint_seconds": 0,
-        "trainer.max_epochs": 6,
-        "trainer.batch_size": 32,
-        "trainer.least_batches": 0,
-        "protocol.folds": 2,
-    }
-    options = {"set": changes, "protocol": "kfold"}
-    unbroken = gaitzoo.train(recipe, **options)
-    steps, varied = iter(range(10**6)), GaitModel.varied
-
-    def dying(self, batch):
-        if next(steps) == fatal_step:
-            raise Killed
-        return varied(self, batch)
-
-    monkeypatch.setattr(GaitModel, "varied", dying)
-    with pytest.raises(Killed):
-        gaitzoo.train(recipe, out="run", **options)
-    resumed = gaitzoo.train(recipe, out="run", resume=True, **options)
-    assert predictions(resumed) == predictions(unbroken)
-    assert resumed.load().config.files == unbroken.load().config.files
-
-
-def test_a_process_killed_outright_resumes():
-    changes = QUICK | {"trainer.max_epochs": 60, "trainer.checkpoint_seconds": 0}
-    command = [sys.executable, "-m", "gaitzoo", "train", "gait_tcn", *arguments(changes)]
-    with subprocess.Popen(command) as process:
-        while process.poll() is None and not list(Path().rglob("last.ckpt")):
-            time.sleep(0.01)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL
-    assert predictions(quick(set=changes, resume=True)) == predictions(quick(set=changes))
-
-
-def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
-    def rows():
-        yield ["half"]
-        raise OSError(28, "No space left on device")
-
-    write_csv(tmp_path / "a.csv", ["old"], [])
-    with pytest.raises(OSError, match="No space"):
-        write_csv(tmp_path / "a.csv", ["new"], rows())
-    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("a.csv", "old\n")]
-
-
-def test_two_processes_score_every_sample_once_in_one_folder(tmp_path):
-    changes = QUICK | {
-        "trainer.devices": 2,
-        "trainer.strategy": "ddp",
-        "trainer.accelerator": "cpu",
-        "protocol.folds": 2,
-    }
-    done = python("-m", "gaitzoo", "train", "gait_tcn", "--protocol", "kfold", *arguments(changes))
-    assert done.returncode == 0, done.stderr
-    (folder,) = (tmp_path / "runs").iterdir()
-    paths = [
-        line.split(",")[0] for line in (folder / "predictions.csv").read_text().splitlines()[1:]
-    ]
-    assert len(paths) == len(set(paths)) == 36
-    assert done.stdout.count("Saved in") == 1
-
-
-def test_a_model_that_cannot_be_distributed_says_so():
-    with pytest.raises(GaitzooError, match="cannot be distributed"):
-        gaitzoo.train("gaf_skeleton", set={"trainer.devices": 2, "data.name": "kinect"})
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="it has that accelerator")

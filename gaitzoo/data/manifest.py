@@ -13,7 +13,7 @@ from gaitzoo.data.dataset import Dataset, Row
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import children
 from gaitzoo.readers import Reading
-from gaitzoo.readers.tables import HEADER_WITHIN, TABLE_SUFFIXES, Line, read_rows
+from gaitzoo.readers.tables import HEADER_WITHIN, TABLE_SUFFIXES, Line, Table
 from gaitzoo.settings import validate
 
 REQUIRED = ("path", "label", "subject")
@@ -37,12 +37,12 @@ def is_manifest(path: Path) -> bool:
     """Whether a file is meant as a manifest, though it may be a faulty one."""
     if path.suffix.lower() not in TABLE_SUFFIXES:
         return False
-    head = islice(read_rows(path), HEADER_WITHIN)
+    head = islice(Table(path).lines(), HEADER_WITHIN)
     return path.stem.lower() == "manifest" or any("path" in map(str.lower, c) for _, c in head)
 
 
 def _rows(table: Path) -> Iterator[Row]:
-    lines = read_rows(table)
+    lines = Table(table).lines()
     header = _header(table, lines)
     seen: dict[Path, int] = {}
     for number, cells in lines:

@@ -1,9 +1,9 @@
 """Rows turned into samples, once for each content and settings."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from inspect import getsourcefile
 from pathlib import Path
 from typing import Any
@@ -12,15 +12,17 @@ import numpy as np
 import xxhash
 
 from gaitzoo.console import progress
-from gaitzoo.data.cache import Stored, cached
+from gaitzoo.data.cache import Stored, cached, latest, rows_at
 from gaitzoo.data.dataset import Row
+from gaitzoo.data.preprocessing import Outcome, preprocess_each
 from gaitzoo.errors import GaitzooError, RecordingError
 from gaitzoo.files import content_digest, fingerprint
-from gaitzoo.inputs import Input, Samples
-from gaitzoo.parallel import in_threads
-from gaitzoo.readers import Reading, read
+from gaitzoo.inputs import Input
+from gaitzoo.readers import Reading
 from gaitzoo.readers.archives import archived_digest, in_archive
 from gaitzoo.recordings import Array
+
+Facts = dict[str, Any]  # of one row, kept as JSON beside its samples
 
 
 @dataclass
@@ -36,9 +38,13 @@ class Prepared:
     skipped: dict[str, str]  # path to reason
     notes: Counter[str]  # what was repaired, and in how many rows
 
+    @property
+    def counts(self) -> Array:
+        return np.diff(self.starts)
+
     @cached_property
     def owners(self) -> Array:
-        return np.repeat(np.arange(len(self.rows)), np.diff(self.starts))
+        return np.repeat(np.arange(len(self.rows)), self.counts)
 
     def samples_of(self, rows: Sequence[int]) -> Array:
         """The indices of these rows' samples, in the rows' order."""
@@ -49,33 +55,30 @@ class Prepared:
 def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
     """Read and preprocess the rows. An unreadable one is left out and named."""
     digests = [_digest(row.path) for row in rows]
-    options = [_described(reading)] + [_described(r.options(reading)) for r in rows if r.reading]
-    names = [(row.path.suffix, bool(row.reading)) for row in rows]
-    key = fingerprint(digests, names, options, input.model_dump(), _code(type(input)))
-    facts: list[dict[str, Any]] = []
+    jobs = [(row.path, row.options(reading)) for row in rows]
+    described = cache(_described)
+    keys = [
+        fingerprint(digest, path.suffix, described(options))
+        for digest, (path, options) in zip(digests, jobs, strict=True)
+    ]
+    family = fingerprint(input.model_dump(), _code(type(input)))
+    facts: list[Facts] = []
     content = xxhash.xxh3_128()
 
-    def one(row: Row) -> tuple[Samples | None, dict[str, Any]]:
-        try:
-            recording = read(row.path, row.options(reading))
-            samples = input.samples(recording)
-        except (RecordingError, OSError) as error:
-            return None, {"error": str(error)}
-        return samples, {
-            "n": len(samples.values),
-            "doubt": samples.doubt,
-            "origin": samples.origin,
-            "notes": [*recording.notes],
-        }
-
     def make() -> Iterator[Array]:
-        for samples, fact in progress(in_threads(one, rows), "Reading", len(rows)):
-            facts.append(fact)
-            if samples:
-                content.update(samples.values.tobytes())
-                yield samples.values
+        earlier = _earlier_rows(family)
+        new = preprocess_each(
+            input, [j for k, j in zip(keys, jobs, strict=True) if k not in earlier]
+        )
+        for key in progress(keys, "Reading"):
+            values, fact = earlier[key]() if key in earlier else _kept(next(new))
+            facts.append(fact | {"key": key})
+            if values is not None:
+                content.update(values.tobytes())
+                yield values
 
-    stored = cached(key, make, lambda: {"rows": facts, "content": content.hexdigest()})
+    name = f"{family}-{fingerprint(keys)}"
+    stored = cached(name, make, lambda: {"rows": facts, "content": content.hexdigest()})
     facts = stored.facts["rows"]
     good = [index for index, fact in enumerate(facts) if "error" not in fact]
     skipped = {str(r.path): f["error"] for r, f in zip(rows, facts, strict=True) if "error" in f}
@@ -92,6 +95,29 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
         skipped,
         Counter(note for i in good for note in facts[i]["notes"]),
     )
+
+
+def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
+    if (made := outcome.samples) is None:
+        return None, {"error": outcome.error or outcome.reason}
+    facts = {"n": len(made.values), "doubt": made.doubt, "origin": made.origin}
+    return made.values, facts | {"notes": [*outcome.notes]}
+
+
+def _earlier_rows(family: str) -> dict[str, Callable[[], tuple[Array, Facts]]]:
+    """Rows that were made the same way before, so that one new file costs one file's work."""
+
+    def fetch(stored: Stored, start: int, facts: Facts) -> tuple[Array, Facts]:
+        return rows_at(stored, np.arange(start, start + facts["n"])), facts
+
+    found: dict[str, Callable[[], tuple[Array, Facts]]] = {}
+    for stored in latest(family):
+        start = 0
+        for facts in stored.facts["rows"]:
+            if "error" not in facts:
+                found[facts["key"]] = partial(fetch, stored, start, facts)
+                start += facts["n"]
+    return found
 
 
 def _digest(path: Path) -> str:

@@ -4,9 +4,7 @@ import hashlib
 from pathlib import Path
 from typing import Any, Self
 
-import timm
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
@@ -27,6 +25,8 @@ class Backbone(nn.Module):
     def __init__(
         self, spec: str, *, frozen: bool = True, pooled: bool = False, stage: int | None = None
     ) -> None:
+        import timm  # slow, and of no use to the skeleton and sound models
+
         super().__init__()
         self.name, _, self.source = spec.partition("=")
         if not timm.is_model(self.name) or ":" in self.name:
@@ -65,14 +65,13 @@ class Backbone(nn.Module):
             raise GaitzooError(f"{path} holds no {self.name}: it lacks {missing[0]}.")
 
     def _download(self) -> Path:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
         repository = self.net.pretrained_cfg.get("hf_hub_id") or f"timm/{self.name}"
-        found = try_to_load_from_cache(repository, "model.safetensors")
+        if isinstance(found := try_to_load_from_cache(repository, "model.safetensors"), str):
+            return Path(found)
         try:
-            return Path(
-                found
-                if isinstance(found, str)
-                else hf_hub_download(repository, "model.safetensors")
-            )
+            return Path(hf_hub_download(repository, "model.safetensors"))
         except Exception as error:  # the hub's client raises many kinds
             raise GaitzooError(
                 f"The weights of {self.name} cannot be downloaded ({type(error).__name__}). In the "

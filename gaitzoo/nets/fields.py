@@ -4,7 +4,6 @@ With x = cos(phi), each is a product of rank two at most, so no angle is ever co
 `row_step` keeps every so many rows.
 """
 
-import torch
 from torch import Tensor
 
 
@@ -12,16 +11,22 @@ def _sine(x: Tensor) -> Tensor:
     return (1 - x * x).clamp(min=1e-12).sqrt()
 
 
+def _products(a: Tensor, b: Tensor, c: Tensor, d: Tensor, row_step: int) -> Tensor:
+    """a_i b_j - c_i d_j"""
+    first = a[..., ::row_step, None] * b[..., None, :]
+    return first.addcmul_(c[..., ::row_step, None], d[..., None, :], value=-1)
+
+
 def gasf(x: Tensor, row_step: int = 1) -> Tensor:
     """cos(phi_i + phi_j)"""
     sine = _sine(x)
-    return torch.stack([x, -sine], -1)[..., ::row_step, :] @ torch.stack([x, sine], -2)
+    return _products(x, x, sine, sine, row_step)
 
 
 def gadf(x: Tensor, row_step: int = 1) -> Tensor:
     """sin(phi_i - phi_j)"""
     sine = _sine(x)
-    return torch.stack([sine, -x], -1)[..., ::row_step, :] @ torch.stack([x, sine], -2)
+    return _products(sine, x, x, sine, row_step)
 
 
 def gef(x: Tensor, row_step: int = 1) -> Tensor:

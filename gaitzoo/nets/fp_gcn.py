@@ -65,9 +65,22 @@ class FrequencyFilter(nn.Module):
         across, along = (
             torch.view_as_complex(leaky_relu(w, 0.5)) for w in (self.spatial, self.temporal)
         )
-        spectrum = torch.fft.rfft2(plane, norm="ortho") * (across * along)
-        plane = torch.fft.irfft2(spectrum, (joints * channels, frames), norm="ortho")
+        if torch.compiler.is_exporting():
+            plane = _by_matrices(plane, across, along)
+        else:
+            spectrum = torch.fft.rfft2(plane, norm="ortho") * (across * along)
+            plane = torch.fft.irfft2(spectrum, (joints * channels, frames), norm="ortho")
         return plane.view(-1, joints, channels, frames).permute(1, 0, 3, 2).to(x.dtype)
+
+
+def _by_matrices(plane: Tensor, across: Tensor, along: Tensor) -> Tensor:
+    """The same filter as constant matrices on either side: ONNX Runtime's FFT is very slow."""
+    _, nodes, frames = plane.shape
+    places = torch.arange(nodes)
+    mix = torch.view_as_real(torch.fft.ifft(across[:, 0]))[(places[:, None] - places) % nodes]
+    taps = torch.fft.rfft(torch.eye(frames)) * along
+    real, imaginary = (torch.fft.irfft(each, frames) for each in (taps, 1j * taps))
+    return mix[..., 0] @ (plane @ real) + mix[..., 1] @ (plane @ imaginary)
 
 
 class TemporalConv(nn.Module):

@@ -17,13 +17,10 @@ _FIRST_LINE = re.compile(
 
 def parse_published(data: bytes) -> Array | None:
     """The VALUES of a file as it was published, or None if it is anything else."""
+    if not _FIRST_LINE.match(data):
+        return None
     try:
-        is_published = _FIRST_LINE.match(data)
-        return (
-            np.loadtxt(BytesIO(data), delimiter="\t", usecols=VALUES, ndmin=2)
-            if is_published
-            else None
-        )
+        return np.loadtxt(BytesIO(data), delimiter="\t", usecols=VALUES, ndmin=2)
     except ValueError:
         return None  # the careful reader says what is wrong with it
 

@@ -11,7 +11,7 @@ import numpy as np
 from gaitzoo.errors import RecordingError
 from gaitzoo.files import read_bytes
 from gaitzoo.readers.options import Reading
-from gaitzoo.recordings import DEFAULT_FPS, Array, EnergyImages, Notes, Pictures, count
+from gaitzoo.recordings import DEFAULT_FPS, Array, EnergyImages, Frame, Notes, Pictures, count
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm")
 MAX_PIXELS = 8192 * 4320
@@ -27,8 +27,7 @@ def decode(data: bytes) -> Array | None:
     """Grey (H, W) or RGB (H, W, 3) uint8; None if the bytes are no picture."""
     if not data:
         return None
-    if len(data) > 2**12:  # a smaller file cannot unpack to a picture over the limit
-        _check_header(data)
+    _check_header(data)
     image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
     if image is None:
         return None
@@ -37,13 +36,14 @@ def decode(data: bytes) -> Array | None:
 
 
 def _check_header(data: bytes) -> None:
-    from PIL import Image, UnidentifiedImageError
+    """A few bytes can claim gigabytes of pixels, which OpenCV would allocate."""
+    from PIL import Image
 
     try:
         check_size(*Image.open(BytesIO(data)).size)
     except Image.DecompressionBombError:
         raise RecordingError("a picture is over the limit of 8192x4320") from None
-    except UnidentifiedImageError:
+    except (OSError, ValueError):
         pass  # decoding fails next, and the frame is counted as unreadable
 
 
@@ -76,7 +76,7 @@ def from_frames(
     notes = Notes()
     unreadable: set[str] = set()
 
-    def frames() -> Iterator[tuple[float, Array]]:
+    def frames() -> Iterator[Frame]:
         for index, (name, load) in enumerate(loaders.items()):
             if (image := load()) is not None:
                 yield index / (reading.fps or DEFAULT_FPS), image

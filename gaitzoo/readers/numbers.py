@@ -1,15 +1,14 @@
 """Numbers and clock readings from the cells of a table."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from itertools import islice
 
 import numpy as np
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.tables import Line
+from gaitzoo.readers.tables import Line, Table
 from gaitzoo.recordings import DEFAULT_FPS, Array, Notes, count
 
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9}
@@ -39,31 +38,48 @@ def seconds(cell: str) -> float | None:
         return None
 
 
-def numeric_table(lines: Iterable[Line], columns: Sequence[int], time: int | None = None) -> Array:
-    """The chosen columns of the rows that hold data. Column `time` may hold clock readings."""
-    chunks, lines = [np.empty((0, len(columns)))], iter(lines)
-    while chunk := list(islice(lines, 1024)):
-        try:
-            chunks.append(np.array([[cells[c] for c in columns] for _, cells in chunk], float))
-        except (ValueError, IndexError):
-            rows = [row for line in chunk if (row := _careful_row(line, columns, time))]
-            chunks.append(np.array(rows).reshape(-1, len(columns)))
-    if not len(table := np.concatenate(chunks)):
+def numeric_table(
+    table: Table,
+    start: int,
+    columns: Sequence[int],
+    *,
+    time: int | None = None,
+    names: Mapping[int, Callable[[str], float]] = {},
+    is_data: Callable[[list[str]], bool] = any,
+) -> Array:
+    """The chosen columns of the rows, from line `start` on, that hold data.
+
+    Column `time` may hold clock readings. Those of `names` hold text, which they give a number.
+    """
+
+    def clock(cell: str) -> float:
+        return float(seconds(cell.strip()))  # type: ignore[arg-type]
+
+    parsers = {**names, **({} if time is None else {time: clock})}
+    if (values := table.plain_numbers(start, columns, parsers)) is None:
+        lines = (line for line in table.lines(start) if is_data(line[1]))
+        rows = (row for line in lines if (row := _careful_row(line, columns, time, names)))
+        values = np.fromiter(rows, np.dtype((float, (len(columns),))))
+    if not len(values):
         raise RecordingError("the table has no rows of numbers")
-    return table
+    return values
 
 
-def _careful_row(line: Line, columns: Sequence[int], time: int | None) -> list[float | None]:
+def _careful_row(
+    line: Line,
+    columns: Sequence[int],
+    time: int | None,
+    names: Mapping[int, Callable[[str], float]],
+) -> list[float | None]:
     where, cells = line
     cells = cells + [""] * (max(columns) + 1 - len(cells))
-    values = [seconds(cells[c]) if c == time else number(cells[c]) for c in columns]
-    if not any(value is not None and value == value for value in values):
+    values = {c: (seconds if c == time else number)(cells[c]) for c in columns if c not in names}
+    lost = all(cells[column].lower() == "nan" for column in values)  # it still takes its time
+    if not (lost or any(value is not None and value == value for value in values.values())):
         return []  # a remark, a line of units or the header again
-    if None in values:
-        raise RecordingError(
-            f"line {where}: '{cells[columns[values.index(None)]]}' is not a number"
-        )
-    return values
+    for column in (column for column, value in values.items() if value is None):
+        raise RecordingError(f"line {where}: '{cells[column]}' is not a number")
+    return [names[c](cells[c]) if c in names else values[c] for c in columns]
 
 
 def frame_times(

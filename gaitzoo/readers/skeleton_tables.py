@@ -1,9 +1,10 @@
 """Skeletons from CSV, TSV and xlsx tables."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cache
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,12 @@ import numpy as np
 from gaitzoo.errors import RecordingError
 from gaitzoo.files import read_bytes
 from gaitzoo.readers import gist
-from gaitzoo.readers.numbers import frame_times, number, numeric_table, seconds
+from gaitzoo.readers.numbers import frame_times, number, numeric_table
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.people import follow_one
 from gaitzoo.readers.table_format import Column, TableFormat, load_format
-from gaitzoo.readers.tables import HEADER_WITHIN, Line, read_rows
-from gaitzoo.recordings import Notes, Skeleton
+from gaitzoo.readers.tables import HEADER_WITHIN, Table
+from gaitzoo.recordings import Array, Notes, Skeleton
 
 _COORDINATE = re.compile(r"(?P<joint>.+?)[ _.:-]*(?:pos(?:ition)?[ _.]*)?(?P<axis>[xyz])")
 _TIME = re.compile(
@@ -35,36 +36,37 @@ class _Columns:
 
 
 def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
-    if not reading.format and (table := gist.parse_published(read_bytes(path))) is not None:
-        return gist.gist_skeleton(table)
+    if not reading.format and (values := gist.parse_published(read_bytes(path))) is not None:
+        return gist.gist_skeleton(values)
     format = load_format(reading.format)
     reading = reading.model_copy(update={"fps": reading.fps or format.fps})
-    lines = read_rows(path)
-    head = list(islice(lines, HEADER_WITHIN))
+    table = Table(path)
     if format.rows == "joints":
-        return _joint_a_row(chain(head, lines), format, reading)
-    start = next((i for i, (_, cells) in enumerate(head) if _is_data(cells)), len(head))
-    above, data = [cells for _, cells in head[:start]], chain(head[start:], lines)
-    if start == len(head):
+        return _joint_a_row(table, format, reading)
+    head: list[list[str]] = []
+    for start, first in islice(table.lines(), HEADER_WITHIN):  # noqa: B007
+        if _is_data(first):
+            break
+        head.append(first)
+    else:
         raise RecordingError("the table has no rows of numbers")
-    first = head[start][1]
     if format.layout:
-        return _frame_a_row(data, _by_position(above, len(first), format), format, reading)
-    for header in reversed(above):
+        return _frame_a_row(table, start, _by_position(head, len(first), format), format, reading)
+    for header in reversed(head):
         if columns := _by_name(header, format):
             if any(first[len(header) :]):
                 raise RecordingError(
-                    f"line {head[start][0]} has more cells than the header. If its commas are "
+                    f"line {start} has more cells than the header. If its commas are "
                     "decimal ones, save it with semicolons between the cells"
                 )
-            return _frame_a_row(data, columns, format, reading)
+            return _frame_a_row(table, start, columns, format, reading)
     if len(first) >= gist.COLUMNS:
-        numbers = numeric_table(data, range(gist.COLUMNS))
+        numbers = numeric_table(table, start, range(gist.COLUMNS))
         if gist.is_gist(numbers):
             return gist.gist_skeleton(numbers[:, gist.VALUES])
     raise RecordingError(
         "no header names its joints (as in SpineBase_x, SpineBase_y, SpineBase_z); "
-        f"it starts with '{', '.join(head[0][1][:4])[:60]}'. Describe it in a --format file"
+        f"it starts with '{', '.join([*head, first][0][:4])[:60]}'. Describe it in a --format file"
     )
 
 
@@ -129,13 +131,14 @@ def _column(column: Column, header: list[str]) -> int:
 
 
 def _frame_a_row(
-    lines: Iterator[Line], columns: _Columns, format: TableFormat, reading: Reading
+    source: Table, start: int, columns: _Columns, format: TableFormat, reading: Reading
 ) -> Skeleton:
     wanted = [index for joint in columns.joints.values() for index in joint]
-    if columns.person is not None:
-        lines = _with_numbered_people(lines, columns.person)
+    # By their text: tracking ids are too long for a float.
+    people: dict[str, int] = defaultdict(count().__next__)
+    names = {} if columns.person is None else {columns.person: lambda cell: people[cell.strip()]}
     extras = [index for index in (columns.person, columns.time) if index is not None]
-    table = numeric_table(lines, wanted + extras, columns.time)
+    table = numeric_table(source, start, wanted + extras, time=columns.time, names=names)
     positions = table[:, : len(wanted)].reshape(len(table), len(columns.joints), -1)
     positions[..., 0] *= format.aspect or 1
     if (
@@ -156,40 +159,42 @@ def _frame_a_row(
     return Skeleton(positions[kept], list(columns.joints), times, notes)
 
 
-def _with_numbered_people(lines: Iterator[Line], column: int) -> Iterator[Line]:
-    """Tracking ids are too long for a float."""
-    numbers: dict[str, int] = {}
-    for where, cells in lines:
-        if column < len(cells) and _is_data(cells):
-            cells[column] = str(numbers.setdefault(cells[column], len(numbers)))
-        yield where, cells
-
-
-def _joint_a_row(lines: Iterator[Line], format: TableFormat, reading: Reading) -> Skeleton:
-    """A frame ends where a joint comes round again."""
-    first, dimensions = _column(format.first_column or 2, []), format.dimensions or 3
+def _joint_a_row(table: Table, format: TableFormat, reading: Reading) -> Skeleton:
+    name, dimensions = _column(format.first_column or 2, []) - 1, format.dimensions or 3
     time = _column(format.time, []) if format.time else None
-    known: dict[str, str | None] = {}
     joints: dict[str, int] = {}
-    seen: set[str] = set()
-    places, clock = [], []
 
-    def rows() -> Iterator[Line]:
-        for where, cells in lines:
-            name = cells[first - 1] if len(cells) >= first + dimensions else ""
-            joint = known[name] if name in known else known.setdefault(name, format.joint(name))
-            if joint and any(char.isdigit() for cell in cells[first:] for char in cell):
-                if joint in seen or not seen:
-                    seen.clear()
-                    clock.append(None if time is None else seconds(cells[time]))
-                seen.add(joint)
-                places.append((len(clock) - 1, joints.setdefault(joint, len(joints))))
-                yield where, cells
+    @cache
+    def joint_number(cell: str) -> float:
+        joint = format.joint(cell.strip())
+        return joints.setdefault(joint, len(joints)) if joint else -1
 
-    table = numeric_table(rows(), range(first, first + dimensions))
-    positions = np.full((len(clock), len(joints), dimensions), np.nan)
-    positions[tuple(np.transpose(places))] = table
+    def is_data(cells: list[str]) -> bool:
+        return len(cells) > name + dimensions and joint_number(cells[name]) >= 0
+
+    start = next((where for where, cells in table.lines() if is_data(cells)), None)
+    if start is None:
+        raise RecordingError("no line holds a joint's name and its coordinates")
+    columns = [*range(name, name + 1 + dimensions), *([] if time is None else [time])]
+    rows = numeric_table(
+        table, start, columns, time=time, names={name: joint_number}, is_data=is_data
+    )
+    rows = rows[rows[:, 0] >= 0]
+    numbers = rows[:, 0].astype(int)
+    frames = _frames(numbers.tolist())
+    positions = np.full((frames[-1] + 1, len(joints), dimensions), np.nan)
+    positions[frames, numbers] = rows[:, 1 : 1 + dimensions]
     notes = Notes()
-    stamps = None if time is None else np.array(clock, float)
-    times = frame_times(stamps, len(positions), format.time_unit, reading, notes)
+    clock = None if time is None else rows[np.diff(frames, prepend=-1) > 0, -1]
+    times = frame_times(clock, len(positions), format.time_unit, reading, notes)
     return Skeleton(positions, list(joints), times, notes)
+
+
+def _frames(joints: list[int]) -> Array:
+    """Each line's frame. One ends where a joint comes round again."""
+    frames, frame, last_in = [], 0, dict.fromkeys(joints, -1)
+    for joint in joints:
+        frame += last_in[joint] == frame
+        last_in[joint] = frame
+        frames.append(frame)
+    return np.array(frames)

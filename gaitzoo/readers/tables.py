@@ -2,14 +2,18 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import BytesIO, StringIO
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile
+
+import numpy as np
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.files import MAX_TEXT_BYTES, read_bytes, read_text
+from gaitzoo.recordings import Array
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 HEADER_WITHIN = 30  # rows: titles and remarks may stand above a header
@@ -17,26 +21,58 @@ HEADER_WITHIN = 30  # rows: titles and remarks may stand above a header
 Line = tuple[int, list[str]]
 
 
-def read_rows(path: Path) -> Iterator[Line]:
-    """Each row that is not empty, with its line number. Cells are stripped."""
-    rows = _workbook(path) if path.suffix.lower() == ".xlsx" else _delimited(path)
-    for number, row in rows:
-        cells = [cell.strip() for cell in row]
-        if any(cells):
-            yield number, cells
+class Table:
+    """A text table or a workbook."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._sheet = _workbook(path) if path.suffix.lower() == ".xlsx" else None
+        self._text = read_text(path) if self._sheet is None else ""
+        head = islice(StringIO(self._text[: 2**20], newline=None), 2 * HEADER_WITHIN)
+        self._separator = _separator([line for line in head if line.strip()])
+
+    def lines(self, start: int = 1) -> Iterator[Line]:
+        """Each row from line `start` that is not empty, with its number. Cells are stripped."""
+        for number, row in self._delimited() if self._sheet is None else enumerate(self._sheet, 1):
+            if number >= start and any(cells := [_as_text(cell) for cell in row]):
+                yield number, cells
+
+    def plain_numbers(
+        self, start: int, columns: Sequence[int], parsers: Mapping[int, Callable[[str], Any]]
+    ) -> Array | None:
+        """These columns from line `start` on, quickly; None unless every cell is a number."""
+        try:
+            if self._sheet is not None:
+                cells = np.array(self._sheet[start - 1 :], object)
+                for column, parse in parsers.items():
+                    cells[:, column] = [parse(_as_text(cell)) for cell in cells[:, column]]
+                return cells[:, list(columns)].astype(float)
+            text = self._text if self._separator == "," else self._text.replace(",", ".")
+            return np.loadtxt(
+                StringIO(text, newline=None),
+                delimiter=self._separator.strip(" ") or None,
+                comments=None,
+                quotechar='"',
+                skiprows=start - 1,
+                usecols=columns,
+                converters=dict(parsers.items()),
+                ndmin=2,
+            )
+        except (ValueError, TypeError, IndexError):
+            return None
+
+    def _delimited(self) -> Iterator[Line]:
+        lines, mark = StringIO(self._text, newline=None), self._separator
+        reader = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=mark != " ")
+        try:
+            for row in reader:
+                yield reader.line_num, row
+        except csv.Error as error:
+            raise RecordingError(f"{self.name}, line {reader.line_num}: {error}") from None
 
 
-def _delimited(path: Path) -> Iterator[Line]:
-    lines = StringIO(read_text(path), newline=None)
-    head = [line for line in islice(lines, 2 * HEADER_WITHIN) if line.strip()]
-    lines.seek(0)
-    separator = _separator(head)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=separator != " ")
-    try:
-        for row in reader:
-            yield reader.line_num, row
-    except csv.Error as error:
-        raise RecordingError(f"{path.name}, line {reader.line_num}: {error}") from None
+def _as_text(cell: Any) -> str:
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
 def _separator(lines: list[str]) -> str:
@@ -49,7 +85,7 @@ def _separator(lines: list[str]) -> str:
     return next(mark for mark, share in shares.items() if share > 0.6 * most)
 
 
-def _workbook(path: Path) -> Iterator[Line]:
+def _workbook(path: Path) -> list[list[Any]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     data = BytesIO(read_bytes(path))
@@ -61,5 +97,4 @@ def _workbook(path: Path) -> Iterator[Line]:
         sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda s: s.height * s.width)
     except (BadZipFile, CalamineError) as error:
         raise RecordingError(f"{path.name} is not a readable workbook: {error}") from None
-    for number, row in enumerate(sheet.to_python(), 1):
-        yield number, [str(c).removesuffix(".0") if isinstance(c, float) else str(c) for c in row]
+    return sheet.to_python()

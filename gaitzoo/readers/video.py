@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +11,14 @@ import numpy as np
 from gaitzoo.errors import RecordingError
 from gaitzoo.readers.images import MAX_FRAMES, check_size
 from gaitzoo.readers.options import Reading
-from gaitzoo.recordings import DEFAULT_FPS, Array, Pictures
+from gaitzoo.recordings import DEFAULT_FPS, Frame, Pictures
 
 VIDEO_SUFFIXES = (".avi", ".mp4", ".mov", ".m4v", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts")
 MAX_SECONDS = 3600
 WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
 SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
+KEPT_BYTES = 2**28  # 12 s at the working size and 30 Hz
+LONG_SECONDS = 12
 
 
 @contextmanager
@@ -36,31 +39,54 @@ def open_media(path: Path) -> Iterator[Any]:
 
 
 def read_video(path: Path, reading: Reading) -> Pictures:
-    def frames() -> Iterator[tuple[float, Array]]:
-        from av.video.reformatter import VideoReformatter
+    """Finding a walker takes two passes, and decoding is most of the work.
 
-        with open_media(path) as media:
-            if not media.streams.video:
-                raise RecordingError("it has no video track")
-            stream = media.streams.video[0]
-            stream.thread_type = "AUTO"
-            check_size(stream.width, stream.height)
-            rate = float(stream.average_rate or reading.fps or DEFAULT_FPS)
-            width, height = stream.width * float(stream.sample_aspect_ratio or 1), stream.height
-            scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
-            size = round(width * scale), round(height * scale)
-            scaler, last = VideoReformatter(), -np.inf
-            for index, frame in enumerate(media.decode(stream)):
-                if index == MAX_FRAMES:
-                    raise RecordingError(f"it has over {MAX_FRAMES} frames; cut it")
-                time = index / rate if frame.time is None else frame.time
-                # Some AVIs give frames in the right order with stamps in the wrong one.
-                time = time if time > last else last + 1 / rate
-                if time - last >= SHORTEST_INTERVAL:
-                    last = time
-                    picture = scaler.reformat(
-                        frame, *size, "rgb24", interpolation="AREA"
-                    ).to_ndarray()
-                    yield time, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+    So a short clip is kept from the first pass, and a long one is first seen by its key frames.
+    """
+    whole: list[Frame] = []
 
-    return Pictures(frames, path=path)
+    def frames() -> Iterator[Frame]:
+        if whole:
+            yield from whole
+            return
+        kept, size = [], 0
+        for frame in _decode(path, reading):
+            if (size := size + frame[1].nbytes) <= KEPT_BYTES:
+                kept.append(frame)
+            else:
+                kept.clear()
+            yield frame
+        whole[:] = kept
+
+    return Pictures(frames, key_frames=partial(_decode, path, reading, keys=True), path=path)
+
+
+def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]:
+    from av.video.reformatter import VideoReformatter
+
+    with open_media(path) as media:
+        if not media.streams.video:
+            raise RecordingError("it has no video track")
+        stream = media.streams.video[0]
+        stream.thread_type = "AUTO"
+        check_size(stream.width, stream.height)
+        if keys and (media.duration or 0) / 1e6 < LONG_SECONDS:
+            return
+        stream.codec_context.skip_frame = "NONKEY" if keys else "DEFAULT"
+        rate = float(stream.average_rate or reading.fps or DEFAULT_FPS)
+        width, height = stream.width * float(stream.sample_aspect_ratio or 1), stream.height
+        scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
+        size = round(width * scale), round(height * scale)
+        scaler, last = VideoReformatter(), -np.inf
+        for index, frame in enumerate(media.decode(stream)):
+            if index == MAX_FRAMES:
+                raise RecordingError(f"it has over {MAX_FRAMES} frames; cut it")
+            if keys and frame.time is None:
+                return
+            time = index / rate if frame.time is None else frame.time
+            # Some AVIs give frames in the right order with stamps in the wrong one.
+            time = time if time > last else last + 1 / rate
+            if time - last >= SHORTEST_INTERVAL:
+                last = time
+                picture = scaler.reformat(frame, *size, "rgb24", interpolation="AREA").to_ndarray()
+                yield time, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))

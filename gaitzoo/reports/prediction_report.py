@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gaitzoo.data.preprocessing import preprocess
 from gaitzoo.files import write_text
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows
 from gaitzoo.recordings import Array
@@ -13,7 +14,7 @@ from gaitzoo.reports.page import embedded, figure, render
 from gaitzoo.reports.previews import show_poses, show_row
 from gaitzoo.transforms.gait_features import FEATURES
 from gaitzoo.zoo.fused import FusedPredictor
-from gaitzoo.zoo.predictor import Prediction, Predictor, as_recording
+from gaitzoo.zoo.predictor import Prediction, Predictor
 
 MOST_DRAWN = 50  # inputs; the rest get their numbers only
 
@@ -29,7 +30,9 @@ def write_report(
     for index, (source, prediction) in enumerate(zip(sources, predictions, strict=True)):
         parts = [(predictor, source)]
         if isinstance(predictor, FusedPredictor):
-            parts = [(predictor.sources[name], each) for name, each in source.items()]
+            parts = [
+                (predictor.sources[name], each) for name, each in source.items() if each is not None
+            ]
         drawn = [_picture(*part, options) for part in parts] if index < MOST_DRAWN else []
         likeliest = sorted(prediction.probabilities.items(), key=lambda item: -item[1])[:10]
         entries.append(
@@ -43,9 +46,9 @@ def write_report(
 
 
 def _picture(predictor: Any, source: Any, options: dict[str, Any]) -> str | None:
-    if not predictor.predict([source], **options)[0].probabilities:
+    if not (made := preprocess(predictor.input, (source, predictor.reading(options))).samples):
         return None
-    samples = predictor.input.samples(as_recording(source, predictor.reading(options))).values
+    samples = made.values
     logits = predictor.engine(samples)[0]
     label = int(logits.mean(0).argmax())
     clearest = samples[(logits[:, label] - logits.mean(1)).argmax()]

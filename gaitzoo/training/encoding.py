@@ -13,8 +13,8 @@ from gaitzoo.files import fingerprint
 from gaitzoo.models.base import GaitModel
 from gaitzoo.nets.backbone import backbones
 from gaitzoo.recordings import Array
-from gaitzoo.zoo.engine import best_device
-from gaitzoo.zoo.predictor import batch_size_for
+from gaitzoo.zoo.batches import batches, joined
+from gaitzoo.zoo.engine import as_arrays
 
 
 def encoded_copies(model: GaitModel, samples: Stored, count: int) -> list[Stored]:
@@ -38,15 +38,13 @@ def _augmentation(model: GaitModel) -> str:
 
 
 def _encode(model: GaitModel, samples: Stored, copy: int) -> Iterator[Array]:
-    home, device = model.device, best_device()
-    model.to(device)
+    parts = batches(np.arange(len(samples.values)), samples.values.shape[1:])
     # Its own seed, so that a run draws the same numbers whether or not the cache was warm.
     with torch.random.fork_rng(), torch.inference_mode():
         torch.manual_seed(copy)
-        for at in progress(_batches(np.arange(len(samples.values)), samples), "Backbone features"):
-            encoded = model.encode(torch.from_numpy(rows_at(samples, at)).to(device), copy)
+        for at in progress(parts, "Backbone features"):
+            encoded = model.encode(torch.from_numpy(rows_at(samples, at)).to(model.device), copy)
             yield encoded.movedim(1, -1).half().cpu().numpy()
-    model.to(home)
 
 
 def take(copy: Stored, at: Array, encoded: bool) -> Tensor:
@@ -58,18 +56,11 @@ def take(copy: Stored, at: Array, encoded: bool) -> Tensor:
 def read_out(model: GaitModel, samples: Stored, at: Array) -> tuple[Array, Array]:
     """Logits and embeddings of the samples at these indices."""
     copies = encoded_copies(model, samples, model.scored_sides)
-    model.to(best_device()).eval()
-    outputs = []
+    model.eval()
+
+    def outputs(batch: Array) -> list[Array]:
+        sides = [take(copy, batch, bool(model.encoder)).to(model.device).float() for copy in copies]
+        return as_arrays(model.judge(sides) if model.encoder else model.read_out(sides[0]))
+
     with torch.inference_mode():
-        for batch in _batches(at, copies[0]):
-            sides = [
-                take(copy, batch, bool(model.encoder)).to(model.device).float() for copy in copies
-            ]
-            outputs.append(model.judge(sides) if model.encoder else model.read_out(sides[0]))
-    logits, embeddings = (torch.cat(part).cpu().numpy() for part in zip(*outputs, strict=True))
-    return logits, embeddings
-
-
-def _batches(at: Array, stored: Stored) -> list[Array]:
-    size = batch_size_for(stored.values.shape[1:])
-    return [at[start : start + size] for start in range(0, len(at), size)]
+        return joined(map(outputs, batches(at, copies[0].values.shape[1:])))

@@ -20,11 +20,10 @@ from gaitzoo.training.gallery import match
 from gaitzoo.training.metrics import score
 from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.answers import Answers
+from gaitzoo.zoo.batches import batches, joined
 from gaitzoo.zoo.loading import load
 from gaitzoo.zoo.predictor import Predictor
-from gaitzoo.zoo.trust import distance_to_class, pool, reason_to_decline
-
-_CHUNK = 256  # samples
+from gaitzoo.zoo.trust import pool, reason_to_decline
 
 
 def evaluate(
@@ -50,11 +49,11 @@ def evaluate(
     source = detect_source(Path(data), card.dataset, card.dataset_settings)
     rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]
     prepared = prepare(rows or source.rows, predictor.input, predictor.reading(reading))
-    logits, embeddings = _read_out(predictor, prepared)
+    outputs = _read_out(predictor, prepared)
     if protocol:
-        answers, rank1 = match(prepared.rows, embeddings)
+        answers, rank1 = match(prepared.rows, pool(outputs[1], prepared.counts))
     else:
-        answers, rank1 = _answers(predictor, prepared, logits, embeddings), None
+        answers, rank1 = _answers(predictor, prepared, outputs), None
     # Gallery and probe must be strangers even to a model that identifies people.
     known = card.model_copy(update={"identity": False}) if protocol else card
     seen = seen_by(known, prepared, range(len(prepared.rows)), source.simulated)
@@ -80,16 +79,13 @@ def evaluate(
 
 
 def _read_out(predictor: Predictor, prepared: Prepared) -> tuple[Array, Array]:
-    total = prepared.starts[-1]
-    chunks = np.array_split(np.arange(total), -(-total // _CHUNK))
-    outputs = [
-        predictor.engine(rows_at(prepared.samples, at)) for at in progress(chunks, "Scoring")
-    ]
-    logits, embeddings = (np.concatenate(part) for part in zip(*outputs, strict=True))
-    return pool(logits, np.diff(prepared.starts)), pool(embeddings, np.diff(prepared.starts))
+    parts = batches(np.arange(prepared.starts[-1]), predictor.input.shape)
+    return joined(
+        predictor.engine(rows_at(prepared.samples, at)) for at in progress(parts, "Scoring")
+    )
 
 
-def _answers(predictor: Predictor, prepared: Prepared, logits: Array, embeddings: Array) -> Answers:
+def _answers(predictor: Predictor, prepared: Prepared, outputs: tuple[Array, Array]) -> Answers:
     """Labels are matched to classes by name. One that the model lacks is always an error."""
     known = {label.casefold(): label for label in predictor.classes}
     rows = [replace(r, label=known.get(r.label.casefold(), r.label)) for r in prepared.rows]
@@ -99,14 +95,11 @@ def _answers(predictor: Predictor, prepared: Prepared, logits: Array, embeddings
             f"The data's labels ({', '.join(others[:8])}) are none of the model's classes "
             f"({', '.join(predictor.classes[:8])})."
         )
-    calibration = predictor.config.calibration
-    distances = distance_to_class(predictor.prototypes, logits, embeddings)
-    foreign = ~np.isin(prepared.origins, predictor.config.origins)
-    strange = calibration.strangeness(logits, distances, foreign)
+    probabilities, strange = predictor.weigh(outputs, prepared.counts, prepared.origins)
     return Answers(
         rows,
         predictor.classes + others,
-        np.pad(calibration.probabilities(logits), ((0, 0), (0, len(others)))),
+        np.pad(probabilities, ((0, 0), (0, len(others)))),
         [reason_to_decline(*each) for each in zip(prepared.doubts, strange, strict=True)],
         ["test"] * len(rows),
     )

@@ -110,7 +110,7 @@ class Experiment:
 
     def _read_out(self, model: GaitModel, rows: list[int]) -> tuple[Array, Array, Array]:
         at = self.prepared.samples_of(rows)
-        return *read_out(model, self.prepared.samples, at), np.diff(self.prepared.starts)[rows]
+        return *read_out(model, self.prepared.samples, at), self.prepared.counts[rows]
 
     def config(self, model: GaitModel, trained_on: list[int]) -> Config:
         """A bundle's config, before calibration and scores."""

@@ -28,7 +28,7 @@ CHECKPOINT = "last.ckpt"
 def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, title: str) -> None:
     """Train, from the folder's checkpoint if it has one."""
     settings = recipe.trainer
-    if settings.devices * settings.num_nodes > 1 and not model.distributable:
+    if settings.processes > 1 and not model.distributable:
         raise GaitzooError(f"{recipe.model.name} cannot be distributed: train it on one device.")
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
@@ -64,6 +64,7 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
         )
         resume_from = checkpoint if checkpoint.exists() else None
         trainer.fit(model.train(), datamodule=data, ckpt_path=resume_from, weights_only=True)
+    model.to(trainer.strategy.root_device)  # to be scored where it was trained
     for logger in trainer.loggers:
         if isinstance(logger, WandbLogger):
             logger.experiment.finish()

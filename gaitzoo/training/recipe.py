@@ -43,6 +43,10 @@ class Trainer(Settings):
     logger: Literal["csv", "wandb", "wandb-offline"] = "csv"
     checkpoint_seconds: float = Field(30, ge=0)  # the least time between checkpoints
 
+    @property
+    def processes(self) -> int:
+        return self.devices * self.num_nodes
+
 
 class Card(Settings):
     """What a bundle says of itself, beside what the run measures."""

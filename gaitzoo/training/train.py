@@ -1,16 +1,13 @@
 """`gaitzoo train`: every fold in turn, then the saved model and the results."""
 
-import os
 import shutil
 import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import torch
 import yaml
 from filelock import FileLock, Timeout
-from pytorch_lightning.utilities import rank_zero_only
 
 from gaitzoo.console import console
 from gaitzoo.data.protocols import Fold
@@ -18,16 +15,15 @@ from gaitzoo.demo.cohorts import NOTICE
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free, fingerprint, write_text
 from gaitzoo.models.base import GaitModel
+from gaitzoo.training import processes
 from gaitzoo.training.experiment import Experiment, resolve
 from gaitzoo.training.fitting import CHECKPOINT
 from gaitzoo.training.folds import Kept
 from gaitzoo.training.metrics import card_scores, model_size
-from gaitzoo.training.recipe import load_recipe
+from gaitzoo.training.recipe import Recipe, load_recipe
 from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.bundle import PROTOTYPES, write_bundle
 from gaitzoo.zoo.state import load_tensors, tensors_of
-
-_SHARED_FOLDER = "GAITZOO_RUN"  # tells the processes that DDP starts where the run is
 
 
 def train(
@@ -50,18 +46,21 @@ def train(
     resolved = resolve(load_recipe(recipe, changes))
     name = resolved.model.name if isinstance(recipe, Mapping) else Path(recipe).stem
     out = None if out is None else Path(out)
-    if rank_zero_only.rank:  # type: ignore[attr-defined]
-        console.quiet = True
-        run = Run(Path(os.environ.get(_SHARED_FOLDER) or out or name))
-        _Training(Experiment(resolved), run, leads=False).carry_out()
-        return run
+    if processes.follows(resolved.trainer):
+        run = _follow(resolved, out)
+    else:
+        run = _lead(resolved, out, name, resume)
+    processes.wait_for_all()
+    return run
 
+
+def _lead(recipe: Recipe, out: Path | None, name: str, resume: bool) -> Run:
     if out and not resume:
         check_free(out)  # before the data is read, which can take minutes
-    experiment = Experiment(resolved)
-    _announce(experiment)
+    experiment = Experiment(recipe)
+    _describe(experiment)
     run = (Run(out) if out else Run.latest(name)) if resume else Run.create(out, name)
-    os.environ[_SHARED_FOLDER] = str(run.folder.absolute())
+    processes.announce(run.folder)
     try:
         with FileLock(run.folder / ".lock", timeout=0):
             _record_or_check(experiment, run)
@@ -72,7 +71,15 @@ def train(
     return run
 
 
-def _announce(experiment: Experiment) -> None:
+def _follow(recipe: Recipe, out: Path | None) -> Run:
+    console.quiet = True
+    run = Run(processes.announced(out))
+    if recipe.trainer.processes > 1 and not run.finished:
+        _Training(Experiment(recipe), run, leads=False).carry_out()
+    return run
+
+
+def _describe(experiment: Experiment) -> None:
     rows, skipped = experiment.rows, experiment.prepared.skipped
     subjects = len({row.subject for row in rows})
     console.print(f"{len(rows)} recordings, {subjects} subjects, {len(experiment.classes)} classes")
@@ -124,8 +131,6 @@ class _Training:
             model = self.experiment.train(everything, self.run.folder / "folds/all", "All the data")
         if self.leads:
             self._finish(model, trained_on, time.monotonic() - started)
-        if torch.distributed.is_available() and torch.distributed.is_initialized():
-            torch.distributed.barrier()
 
     def _fold(self, number: int) -> None:
         experiment, folder = self.experiment, self.run.fold_folder(number)

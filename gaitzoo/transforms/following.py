@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from gaitzoo.errors import NothingToScore
-from gaitzoo.recordings import Array, Notes, Silhouettes, count
+from gaitzoo.recordings import Array, Frame, Notes, Silhouettes, count
 
 LEAST_HEIGHT = 16  # pixels
 LOST_AFTER = 1.0  # seconds
@@ -34,7 +34,7 @@ class _Body:
         return complex(self.box[0] + self.box[2], self.box[1] + self.box[3]) / 2
 
 
-def follow_walker(masks: Iterable[tuple[float, Array]], notes: Notes) -> Silhouettes:
+def follow_walker(masks: Iterable[Frame], notes: Notes) -> Silhouettes:
     """Keep the most prominent walker, in the frames where they are wholly in view."""
     tracks: list[list[_Body]] = []
     frames = 0

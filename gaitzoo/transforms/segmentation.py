@@ -6,7 +6,7 @@ import cv2
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.readers.images import grey
-from gaitzoo.recordings import Array, Pictures, Silhouettes
+from gaitzoo.recordings import Array, Frame, Pictures, Silhouettes
 from gaitzoo.transforms.background import Background, check_camera, rgb, spread_sample
 from gaitzoo.transforms.detector import confiner
 from gaitzoo.transforms.following import follow_walker
@@ -19,11 +19,11 @@ def find_walker(pictures: Pictures) -> Silhouettes:
     return follow_walker(masks, pictures.notes)
 
 
-def _given_masks(pictures: Pictures) -> Iterator[tuple[float, Array]]:
+def _given_masks(pictures: Pictures) -> Iterator[Frame]:
     return ((time, binarise(frame)) for time, frame in pictures.frames())
 
 
-def _moving_parts(pictures: Pictures) -> Iterator[tuple[float, Array]]:
+def _moving_parts(pictures: Pictures) -> Iterator[Frame]:
     """Two passes: one to see the scene, and one to subtract it."""
     samples = _sample(pictures)
     check_camera([frame for _, frame in samples])
@@ -41,8 +41,11 @@ def _moving_parts(pictures: Pictures) -> Iterator[tuple[float, Array]]:
     return ((time, confine(time, mask)) for time, mask in masks)
 
 
-def _sample(pictures: Pictures) -> list[tuple[float, Array]]:
-    if not (samples := spread_sample(pictures.frames(), SAMPLED_FRAMES)):
+def _sample(pictures: Pictures) -> list[Frame]:
+    samples = spread_sample(pictures.key_frames(), SAMPLED_FRAMES)
+    if len(samples) < SAMPLED_FRAMES:
+        samples = spread_sample(pictures.frames(), SAMPLED_FRAMES)
+    if not samples:
         raise RecordingError("it holds no frames")
     if len({frame.shape[:2] for _, frame in samples}) > 1:
         raise RecordingError("its frames differ in size")

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from gaitzoo.data.preprocessing import Source
 from gaitzoo.errors import GaitzooError, unknown
 from gaitzoo.fusion.evidence import Evidence, Opinion, create_fusion
 from gaitzoo.zoo.bundle import Config
-from gaitzoo.zoo.predictor import Prediction, Predictor, Source
+from gaitzoo.zoo.predictor import Prediction, Predictor
 from gaitzoo.zoo.trust import UNFAMILIAR
 
 Event = Mapping[str, Source | None]
@@ -25,8 +26,7 @@ class FusedPredictor:
         return next(self.predict_each([event], **options)).or_raise()  # type: ignore[list-item]
 
     def predict_each(self, events: Iterable[Event], **options: Any) -> Iterator[Prediction]:
-        for event in events:
-            given = self._given(event)
+        for given in map(self._given, events):
             yield self._fuse(
                 {name: self.sources[name].predict([given[name]], **options)[0] for name in given}
             )

@@ -4,7 +4,7 @@ import numpy as np
 
 from gaitzoo.errors import GaitzooError
 from gaitzoo.recordings import Array
-from gaitzoo.zoo.predictor import batch_size_for
+from gaitzoo.zoo.batches import batches, joined
 
 NEEDS_ONNX = "Exports need ONNX: pip install onnx onnxruntime onnxscript"
 
@@ -20,13 +20,12 @@ class OnnxEngine:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        # Idle threads would otherwise spin on, on the cores that are reading the next file.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, samples: Array) -> tuple[Array, Array]:
-        size = batch_size_for(samples.shape[1:])
-        batches = (
-            samples[at : at + size].astype(np.float32) for at in range(0, len(samples), size)
+        return joined(
+            self.session.run(None, {"samples": batch.astype(np.float32)})
+            for batch in batches(samples, samples.shape[1:])
         )
-        outputs = [self.session.run(None, {"samples": batch}) for batch in batches]
-        logits, embeddings = (np.concatenate(part) for part in zip(*outputs, strict=True))
-        return logits, embeddings

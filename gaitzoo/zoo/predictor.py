@@ -1,31 +1,21 @@
 """A loaded model: recordings in, predictions out."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
-from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 
-from gaitzoo.errors import NothingToScore, RecordingError
-from gaitzoo.inputs import Samples, parse_input
-from gaitzoo.parallel import in_threads
-from gaitzoo.readers import Reading, read
-from gaitzoo.readers.arrays import from_array
+from gaitzoo.data.preprocessing import Outcome, Source, as_recording, preprocess, preprocess_each
+from gaitzoo.errors import RecordingError
+from gaitzoo.inputs import parse_input
+from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
-from gaitzoo.recordings import Array, Notes, Recording
+from gaitzoo.recordings import Array
+from gaitzoo.zoo.batches import Engine
 from gaitzoo.zoo.bundle import Config
 from gaitzoo.zoo.trust import distance_to_class, pool, reason_to_decline
-
-Engine = Callable[[Array], tuple[Array, Array]]  # samples to logits and embeddings
-Source = str | PathLike[str] | Array | Recording
-
-
-def batch_size_for(shape: Sequence[int]) -> int:
-    """As many samples as keep a network's activations in the processor's cache."""
-    return max(8, min(256, 2**19 // math.prod(shape)))
 
 
 @dataclass(frozen=True)
@@ -72,61 +62,50 @@ class Predictor:
         """One input that cannot be read raises an error; in a list, it gets an `error` instead."""
         if isinstance(source, list | tuple):
             return list(self.predict_each(source, **options))
-        return self._answer(*self._prepare(source, self.reading(options))).or_raise()
+        outcome = preprocess(self.input, (source, self.reading(options)))
+        return self._answer(source, outcome).or_raise()
 
     def predict_each(self, sources: Iterable[Source], **options: Any) -> Iterator[Prediction]:
         reading = self.reading(options)
-        for prepared in in_threads(lambda source: self._prepare(source, reading), sources):
-            yield self._answer(*prepared)
+        # A stream's next input may not exist yet, so only a list is read ahead.
+        for some in [sources] if isinstance(sources, Sequence) else ([each] for each in sources):
+            outcomes = preprocess_each(self.input, [(source, reading) for source in some])
+            for outcome, source in zip(outcomes, some, strict=True):
+                yield self._answer(source, outcome)
 
     def embed(self, source: Source | Sequence[Source], **options: Any) -> Array:
         """The features before the classifier: (E,) for one input, (N, E) for a list."""
         if isinstance(source, list | tuple):
             return np.stack([self.embed(each, **options) for each in source])
-        samples = self.input.samples(as_recording(source, self.reading(options)))
-        return self.pooled(samples.values)[1][0]
+        recording = as_recording(source, self.reading(options))  # type: ignore[arg-type]
+        return self.engine(self.input.samples(recording).values)[1].mean(0)
 
     def reading(self, options: dict[str, Any]) -> Reading:
         return reading_options({"fps": self.config.fps}, options)
 
-    def pooled(self, samples: Array) -> tuple[Array, Array]:
-        logits, embeddings = self.engine(samples)
-        counts = np.array([len(samples)])
-        return pool(logits, counts), pool(embeddings, counts)
-
-    def _prepare(self, source: Source, reading: Reading) -> tuple[Prediction, Samples | None]:
-        blank = Prediction(str(source) if isinstance(source, str | PathLike) else "<in memory>")
-        try:
-            recording = as_recording(source, reading)
-            samples = self.input.samples(recording)
-        except NothingToScore as reason:
-            return replace(blank, reason=str(reason)), None
-        except (RecordingError, OSError) as error:
-            return replace(blank, error=str(error)), None
-        return replace(blank, notes=dict(recording.notes)), samples
-
-    def _answer(self, blank: Prediction, samples: Samples | None) -> Prediction:
-        if samples is None:
-            return blank
-        logits, embeddings = self.pooled(samples.values)
-        calibration = self.config.calibration
+    def weigh(
+        self, outputs: tuple[Array, Array], counts: Array, origins: Sequence[str]
+    ) -> tuple[Array, Array]:
+        """Recordings' probabilities and strangeness, from the outputs of their `counts` samples."""
+        logits, embeddings = (pool(each, counts) for each in outputs)
         distances = distance_to_class(self.prototypes, logits, embeddings)
-        foreign = samples.origin not in self.config.origins
-        strangeness = float(calibration.strangeness(logits, distances, foreign)[0])
+        foreign = np.array([origin not in self.config.origins for origin in origins])
+        calibration = self.config.calibration
+        strangeness = calibration.strangeness(logits, distances, foreign)
+        return calibration.probabilities(logits), strangeness
+
+    def _answer(self, source: Source, outcome: Outcome) -> Prediction:
+        name = str(source) if isinstance(source, str | PathLike) else "<in memory>"
+        if (samples := outcome.samples) is None:
+            return Prediction(name, reason=outcome.reason, error=outcome.error)
+        outputs, counts = self.engine(samples.values), np.array([len(samples.values)])
+        (probabilities,), (strangeness,) = self.weigh(outputs, counts, [samples.origin])
         reason = reason_to_decline(samples.doubt, strangeness)
-        probabilities = calibration.probabilities(logits)[0]
-        return replace(
-            blank,
-            label=None if reason else self.classes[probabilities.argmax()],
-            probabilities=dict(zip(self.classes, probabilities.tolist(), strict=True)),
-            reason=reason,
-            strangeness=strangeness,
+        return Prediction(
+            name,
+            None if reason else self.classes[probabilities.argmax()],
+            dict(zip(self.classes, probabilities.tolist(), strict=True)),
+            reason,
+            strangeness=float(strangeness),
+            notes=dict(outcome.notes),
         )
-
-
-def as_recording(source: Any, reading: Reading) -> Recording:
-    if isinstance(source, str | PathLike):
-        return read(Path(source), reading)
-    if isinstance(source, Recording):
-        return replace(source, notes=Notes(source.notes))
-    return from_array(np.asarray(source), reading)

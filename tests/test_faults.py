@@ -1,0 +1,95 @@
+import errno
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from helpers import QUICK, arguments, predictions, quick
+
+import gaitzoo
+from gaitzoo.files import write_csv
+from gaitzoo.models.base import GaitModel
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("recipe", "fatal_step"), [("gait_tcn", 4), ("gait_tcn", 11), ("gaf_skeleton", 10)]
+)
+def test_a_resumed_run_ends_as_an_unbroken_one(recipe, fatal_step, monkeypatch):
+    changes = {
+        "data.name": "kinect",
+        "trainer.checkpoint_seconds": 0,
+        "trainer.max_epochs": 6,
+        "trainer.batch_size": 32,
+        "trainer.least_batches": 0,
+        "protocol.folds": 2,
+    }
+    options = {"set": changes, "protocol": "kfold"}
+    unbroken = gaitzoo.train(recipe, **options)
+    steps, varied = iter(range(10**6)), GaitModel.varied
+
+    def dying(self, batch):
+        if next(steps) == fatal_step:
+            raise Killed
+        return varied(self, batch)
+
+    monkeypatch.setattr(GaitModel, "varied", dying)
+    with pytest.raises(Killed):
+        gaitzoo.train(recipe, out="run", **options)
+    resumed = gaitzoo.train(recipe, out="run", resume=True, **options)
+    assert predictions(resumed) == predictions(unbroken)
+    assert resumed.load().config.files == unbroken.load().config.files
+
+
+def test_a_process_killed_outright_resumes():
+    changes = QUICK | {"trainer.max_epochs": 60, "trainer.checkpoint_seconds": 0}
+    command = [sys.executable, "-m", "gaitzoo", "train", "gait_tcn", *arguments(changes)]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not list(Path().rglob("last.ckpt")):
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert predictions(quick(set=changes, resume=True)) == predictions(quick(set=changes))
+
+
+def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
+    def rows():
+        yield ["half"]
+        raise OSError(28, "No space left on device")
+
+    write_csv(tmp_path / "a.csv", ["old"], [])
+    with pytest.raises(OSError, match="No space"):
+        write_csv(tmp_path / "a.csv", ["new"], rows())
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("a.csv", "old\n")]
+
+
+def test_a_run_that_is_stopped_at_each_of_its_writes_ends_as_an_unbroken_one(monkeypatch, demo):
+    changes = {"protocol.folds": 2, "trainer.checkpoint_seconds": 0}
+    options = {"data": demo("kinect"), "protocol": "kfold", "set": changes}
+    unbroken = quick(**options)
+    monkeypatch.setenv("GAITZOO_CACHE", "empty")
+    failed, replace = set(), Path.replace
+
+    def failing_once(self, target):
+        if target not in failed:
+            failed.add(target)
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", failing_once)
+    resumed = None
+    while not resumed:
+        before = len(failed)
+        try:
+            resumed = quick(out="run", resume=True, **options)
+        except OSError:
+            assert len(failed) == before + 1
+    kinds = {".bin", ".json", ".yaml", ".ckpt", ".safetensors", ".csv", ".html", ""}
+    assert {path.suffix for path in failed} == kinds
+    assert predictions(resumed) == predictions(unbroken)
+    assert resumed.load().config.files == unbroken.load().config.files
