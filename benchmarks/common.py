@@ -1,16 +1,26 @@
-"""What the benchmarks share: the real data, finished runs, and Markdown tables."""
+"""What the benchmarks share: the real data, timing, and Markdown tables."""
 
 import csv
 import os
 import platform
+import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+import timeit
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from gaitzoo.files import write_csv
 
 ROOT = Path(__file__).parents[1]
 WORK = Path(os.environ.get("GAITZOO_BENCHMARK_RUNS", ROOT / "runs" / "benchmarks"))
+# Started from a small process, or a command's peak memory would include this one's.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def real(name: str) -> Path:
@@ -44,6 +54,21 @@ def esc_10() -> Path:
     kept = [[str(real("sounds") / path), *rest] for path, *rest in rows if rest[0] != "footsteps"]
     write_csv(WORK / "esc-10.csv", header, kept)
     return WORK / "esc-10.csv"
+
+
+def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
+    """The best of `repeats`."""
+    return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
+
+
+def measured(*arguments: Any) -> tuple[float, float]:
+    """A Python command's seconds, and the peak megabytes of its largest process."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=ROOT / "benchmarks")
+    if done.returncode:
+        sys.exit(f"{arguments[:5]} failed: {done.stderr}")
+    spent, kilobytes = map(float, done.stdout.split())
+    return spent, kilobytes / 1024
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

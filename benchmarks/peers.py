@@ -6,13 +6,15 @@ import sys
 import time
 import types
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import av
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from common import real
+from common import real, seconds
 
 import gaitzoo
 from gaitzoo.demo import camera
@@ -20,19 +22,15 @@ from gaitzoo.demo.cohorts import cached_cohort
 from gaitzoo.demo.walker import Person, walk
 from gaitzoo.inputs import Templates
 from gaitzoo.joints import LAYOUTS
+from gaitzoo.parallel import in_parallel
 from gaitzoo.readers import read
 
 Row = tuple[str, str, float, float, float]  # work, the peer, its seconds, ours, the target ratio
 
 
-def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
-    """The best of `repeats`."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def in_turns(*works: Callable[[], Any], repeats: int) -> list[float]:
+    """Each one's best time. Short jobs take turns, so that a busy moment falls on all alike."""
+    return np.min([[seconds(work, repeats) for work in works] for _ in range(5)], axis=0).tolist()
 
 
 def quiet_trainer(epochs: int) -> pl.Trainer:
@@ -98,8 +96,9 @@ def icbam_prediction(scratch: Path) -> Iterator[Row]:
     ).values[0, ..., 0]
     x = torch.rand(1, 3, 224, 224)
     with torch.inference_mode():
-        theirs = seconds(lambda: eager(x), 100)
-    ours = seconds(lambda: predictor.predict(template, pictures="energy"), 100)
+        theirs, ours = in_turns(
+            lambda: eager(x), lambda: predictor.predict(template, pictures="energy"), repeats=50
+        )
     yield (
         "An exported `icbam-facn` predicts one template",
         "timm's eager MobileNetV2",
@@ -161,8 +160,10 @@ def gist_parsing(scratch: Path) -> Iterator[Row]:
 
     paths = sorted(real("gist").glob("*/*/*.csv"))
     theirs = seconds(lambda: [len(pandas.read_csv(path, sep="\t", header=None)) for path in paths])
-    ours = seconds(lambda: [len(read(path).times) for path in paths], 2)
-    yield "Parse all of GIST", "`pandas.read_csv` for each file", theirs, ours, 4
+    ours = seconds(lambda: [*in_parallel(lambda path: len(read(path).times), paths, portable=True)])
+    yield "Parse all of GIST, on both cores", "`pandas.read_csv` for each file", theirs, ours, 4
+    alone = seconds(lambda: [len(read(path).times) for path in paths])
+    yield "The same on one core", "`pandas.read_csv` for each file", theirs, alone, 2
 
 
 def video(scratch: Path) -> Iterator[Row]:
@@ -174,9 +175,17 @@ def video(scratch: Path) -> Iterator[Row]:
         np.random.default_rng(0),
     )
     camera.write_video(scratch / "1080p.mp4", frames, 30, "h264")
+    with av.open(scratch / "1080p.mp4") as clip, av.open(scratch / "long.mp4", "w") as long:
+        stream = long.add_stream("h264", 30, {"g": "30", "preset": "veryfast"})
+        stream.width, stream.height, stream.bit_rate = 1920, 1080, 16_000_000
+        for number, frame in enumerate(10 * list(clip.decode(video=0))):
+            frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, 30), 0
+            long.mux(stream.encode(frame))
+        long.mux(stream.encode())
     clips = {
         "A real 320x240 clip": (real("videos/casia-b/001-nm-01-090.avi"), 10),
         "A generated 1080p H.264 clip": (scratch / "1080p.mp4", 2),
+        "Ten times as long, at 16 Mbit/s with a key frame a second": (scratch / "long.mp4", 2),
     }
     for title, (path, target) in clips.items():
         length = np.ptp([time for time, _ in read(path).frames()])
@@ -218,10 +227,11 @@ def fields(scratch: Path) -> Iterator[Row]:
     from gaitzoo.nets.fields import gasf
 
     batches = np.split(np.random.default_rng(0).uniform(-1, 1, (4000, 120)).astype(np.float32), 40)
-    theirs = seconds(
-        lambda: [len(GramianAngularField(sample_range=None).transform(b)) for b in batches], 3
+    theirs, ours = in_turns(
+        lambda: [len(GramianAngularField(sample_range=None).transform(b)) for b in batches],
+        lambda: [len(gasf(torch.from_numpy(batch))) for batch in batches],
+        repeats=5,
     )
-    ours = seconds(lambda: [len(gasf(torch.tensor(batch))) for batch in batches], 3)
     yield "4,000 GASFs of 120 points, in batches of 100", "pyts", theirs, ours, 10
 
 

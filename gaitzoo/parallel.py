@@ -37,9 +37,16 @@ def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -
     if may_start and each * len(rest) > WORTH_PROCESSES:
         yield from _ahead(_processes(), work, rest, 1 + int(PARCEL / each))
     elif each > WORTH_THREADS:
-        yield from _ahead(ThreadPoolExecutor(WORKERS), work, rest, 1)
+        yield from in_threads(work, rest)
     else:
         yield from map(work, rest)
+
+
+def in_threads(work: Callable[[A], B], items: Sequence[A], parcel: int = 1) -> Iterator[B]:
+    """For work that releases the interpreter lock, as OpenCV, PyAV and torch do."""
+    if len(items) <= parcel:
+        return map(work, items)
+    return _ahead(ThreadPoolExecutor(WORKERS), work, items, parcel)
 
 
 def _processes() -> Executor:

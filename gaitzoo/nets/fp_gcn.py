@@ -77,9 +77,10 @@ def _by_matrices(plane: Tensor, across: Tensor, along: Tensor) -> Tensor:
     """The same filter as constant matrices on either side: ONNX Runtime's FFT is very slow."""
     _, nodes, frames = plane.shape
     places = torch.arange(nodes)
-    mix = torch.view_as_real(torch.fft.ifft(across[:, 0]))[(places[:, None] - places) % nodes]
-    taps = torch.fft.rfft(torch.eye(frames)) * along
-    real, imaginary = (torch.fft.irfft(each, frames) for each in (taps, 1j * taps))
+    mix = torch.view_as_real(torch.fft.ifft(across, dim=0))[(places[:, None] - places) % nodes, 0]
+    times_i = torch.view_as_complex(torch.view_as_real(along).flip(-1) * torch.tensor([-1, 1]))
+    impulses = torch.fft.rfft(torch.eye(frames))
+    real, imaginary = (torch.fft.irfft(impulses * each, frames) for each in (along, times_i))
     return mix[..., 0] @ (plane @ real) + mix[..., 1] @ (plane @ imaginary)
 
 

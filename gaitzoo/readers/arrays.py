@@ -19,7 +19,7 @@ def from_array(array: Array, reading: Reading) -> Recording:
         if not reading.rate:
             raise RecordingError("say how fast this sound was sampled, as in rate=44100")
         scale = np.iinfo(array.dtype).max if array.dtype.kind == "i" else 1
-        return mono(array.reshape(len(array), -1) / scale, reading.rate)
+        return mono([array.reshape(len(array), -1) / scale], reading.rate)
     if array.dtype.kind not in "buif" or not array.size or array.ndim not in (2, 3, 4):
         raise RecordingError(f"an array of {array.dtype} shaped {array.shape} is no recording")
     if array.ndim == 3 and array.shape[2] in (2, 3):

@@ -10,6 +10,7 @@ import numpy as np
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.files import read_bytes
+from gaitzoo.parallel import in_threads
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import DEFAULT_FPS, Array, EnergyImages, Frame, Notes, Pictures, count
 
@@ -77,8 +78,9 @@ def from_frames(
     unreadable: set[str] = set()
 
     def frames() -> Iterator[Frame]:
-        for index, (name, load) in enumerate(loaders.items()):
-            if (image := load()) is not None:
+        images = in_threads(lambda load: load(), list(loaders.values()), parcel=4)
+        for index, (name, image) in enumerate(zip(loaders, images, strict=True)):
+            if image is not None:
                 yield index / (reading.fps or DEFAULT_FPS), image
             elif name not in unreadable:
                 unreadable.add(name)

@@ -1,5 +1,8 @@
 """Following one walker through a file that tracks several people."""
 
+import math
+from itertools import groupby
+
 import numpy as np
 
 from gaitzoo.recordings import Array, Notes, count
@@ -9,9 +12,10 @@ LOST_AFTER = 30  # frames
 
 def follow_one(poses: Array, people: Array, notes: Notes) -> Array:
     """The indices of the poses (N, J, D) of whoever moves their limbs the most."""
-    tracks = [np.flatnonzero(people == person) for person in np.unique(people)]
+    order = np.argsort(people, kind="stable")
+    tracks = np.split(order, np.unique(people[order], return_index=True)[1][1:])
     count(notes, "other people left out, to follow one walker", len(tracks) - 1)
-    return max(tracks, key=lambda track: _activity(poses[track]))
+    return max(tracks, key=lambda track: _activity(poses[track])) if tracks[1:] else order
 
 
 def _activity(poses: Array) -> float:
@@ -22,29 +26,24 @@ def _activity(poses: Array) -> float:
 
 def identify(poses: Array, frames: Array) -> Array:
     """A person's number for each pose, where a file gives none: by who was nearest just before."""
-    known = np.ma.masked_invalid(poses)
-    centres = np.ma.median(known, axis=1).filled(np.inf)
-    sizes = (known.max(1) - known.min(1)).max(1).filled(0)
-    people = np.full(len(poses), -1)
+    ordered = np.sort(np.where(np.isfinite(poses), poses, np.nan), axis=1)  # NaN comes last
+    known = np.isfinite(ordered).sum(1, keepdims=True)
+    middle, top = (np.take_along_axis(ordered, at, 1)[:, 0] for at in (known // 2, known - 1))
+    centres, sizes, times = middle.tolist(), (top - ordered[:, 0]).max(1).tolist(), frames.tolist()
+    people = list(range(len(poses)))  # a stranger is numbered by their first pose
     latest: dict[int, int] = {}  # person to pose
-    for here in np.split(np.arange(len(poses)), np.flatnonzero(np.diff(frames)) + 1):
-        latest = {
-            who: at for who, at in latest.items() if frames[here[0]] - frames[at] <= LOST_AFTER
-        }
-        with np.errstate(invalid="ignore"):
-            pairs = [
-                (
-                    np.linalg.norm(centres[pose] - centres[at]) + abs(sizes[pose] - sizes[at]),
-                    pose,
-                    who,
-                )
-                for pose in here
-                for who, at in latest.items()
-            ]
-        for distance, pose, who in sorted(pair for pair in pairs if np.isfinite(pair[0])):
-            if distance < sizes[pose] and people[pose] < 0 and who not in people[here]:
+    for now, group in groupby(range(len(poses)), times.__getitem__):
+        here = list(group)
+        latest = {who: at for who, at in latest.items() if now - times[at] <= LOST_AFTER}
+        pairs = (
+            (math.dist(centres[pose], centres[at]) + abs(sizes[pose] - sizes[at]), pose, who)
+            for pose in here
+            for who, at in latest.items()
+        )
+        taken = set()
+        for _, pose, who in sorted(pair for pair in pairs if pair[0] < sizes[pair[1]]):
+            if people[pose] == pose and who not in taken:
                 people[pose] = who
-        for pose in here:
-            people[pose] = pose if people[pose] < 0 else people[pose]
-            latest[people[pose]] = pose
-    return people
+                taken.add(who)
+        latest |= {people[pose]: pose for pose in here}
+    return np.array(people)

@@ -1,6 +1,5 @@
 """Skeletons from trackers' own files: Azure Kinect JSON, NTU, OpenPose and AlphaPose."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_core import from_json
 
 from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.files import natural_order, read_text
@@ -38,7 +38,7 @@ def _expecting(what: str) -> Iterator[None]:
 
 def read_json(path: Path, reading: Reading) -> Skeleton:
     with _expecting("Azure Kinect or AlphaPose JSON"):
-        content = json.loads(read_text(path))
+        content = from_json(read_text(path))
         if isinstance(content, list):
             return _alphapose(content, reading)
         if "people" in content:
@@ -76,7 +76,7 @@ def read_openpose(paths: Sequence[Path], reading: Reading) -> Skeleton:
         found = [
             (frame, person["pose_keypoints_2d"])
             for frame, path in zip(_frame_numbers([p.stem for p in paths]), paths, strict=True)
-            for person in json.loads(read_text(path))["people"]
+            for person in from_json(read_text(path))["people"]
         ]
         return _from_keypoints(found, "body-25", reading)
 
@@ -90,7 +90,9 @@ def _alphapose(entries: list[dict[str, Any]], reading: Reading) -> Skeleton:
 
 def _frame_numbers(names: Sequence[str]) -> list[int]:
     """The last number in each name, so that a frame with no entry still takes its time."""
-    numbers = [int((re.findall(r"\d+", Path(name).stem) or [0])[-1]) for name in names]
+    numbers = [
+        int((re.findall(r"\d+", name.rpartition(".")[0] or name) or [0])[-1]) for name in names
+    ]
     return numbers if numbers == sorted(set(numbers)) else list(range(len(names)))
 
 

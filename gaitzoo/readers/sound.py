@@ -1,5 +1,6 @@
 """Sound files, and the sound tracks of videos."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,7 @@ def read_sound(path: Path, reading: Reading | None = None) -> Sound:
             if file.frames > MAX_SECONDS * file.samplerate:
                 raise RecordingError(f"it lasts over {MAX_SECONDS} s; cut it")
             blocks = file.blocks(2**20, dtype="float32", always_2d=True)
-            return mono(
-                np.concatenate([[], *(block.mean(1) for block in blocks)])[:, None], file.samplerate
-            )
+            return mono(blocks, file.samplerate)
     except soundfile.LibsndfileError as error:
         raise RecordingError(f"it cannot be decoded: {error.error_string}") from None
 
@@ -39,15 +38,16 @@ def _sound_track(path: Path) -> Sound:
             raise RecordingError("it has no sound track")
         track, resampler = media.streams.audio[0], av.AudioResampler("fltp")
         frames = (out for frame in media.decode(track) for out in resampler.resample(frame))
-        return mono(
-            np.concatenate([[], *(f.to_ndarray().mean(0) for f in frames)])[:, None], track.rate
-        )
+        return mono((frame.to_ndarray().T for frame in frames), track.rate)
 
 
-def mono(channels: Array, rate: int) -> Sound:
-    """From (samples, channels)."""
+def mono(blocks: Iterable[Array], rate: int) -> Sound:
+    """From blocks of (samples, channels)."""
     if not RATES[0] <= rate <= RATES[1]:
         raise RecordingError(f"its sampling rate, {rate} Hz, is not from {RATES[0]} to {RATES[1]}")
-    samples, notes = channels.mean(1, dtype=np.float32), Notes()
-    count(notes, "samples that are NaN or infinite, silenced", (~np.isfinite(samples)).sum())
-    return Sound(np.nan_to_num(samples, posinf=0, neginf=0), rate, notes)
+    parts = [b[:, 0] if b.shape[1] == 1 else b.mean(1, dtype=np.float32) for b in blocks]
+    samples, notes = np.concatenate([[], *parts], dtype=np.float32), Notes()
+    broken = ~np.isfinite(samples)
+    count(notes, "samples that are NaN or infinite, silenced", np.count_nonzero(broken))
+    samples[broken] = 0
+    return Sound(samples, rate, notes)

@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from io import BytesIO, StringIO
-from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
@@ -27,9 +26,9 @@ class Table:
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._sheet = _workbook(path) if path.suffix.lower() == ".xlsx" else None
-        self._text = read_text(path) if self._sheet is None else ""
-        head = islice(StringIO(self._text[: 2**20], newline=None), 2 * HEADER_WITHIN)
-        self._separator = _separator([line for line in head if line.strip()])
+        text = read_text(path) if self._sheet is None else ""
+        self._lines = StringIO(text, newline=None).readlines()
+        self._separator = _separator([s for s in self._lines[: 2 * HEADER_WITHIN] if s.strip()])
 
     def lines(self, start: int = 1) -> Iterator[Line]:
         """Each row from line `start` that is not empty, with its number. Cells are stripped."""
@@ -47,13 +46,12 @@ class Table:
                 for column, parse in parsers.items():
                     cells[:, column] = [parse(_as_text(cell)) for cell in cells[:, column]]
                 return cells[:, list(columns)].astype(float)
-            text = self._text if self._separator == "," else self._text.replace(",", ".")
+            lines = self._lines[start - 1 :]
             return np.loadtxt(
-                StringIO(text, newline=None),
+                lines if self._separator == "," else [line.replace(",", ".") for line in lines],
                 delimiter=self._separator.strip(" ") or None,
                 comments=None,
                 quotechar='"',
-                skiprows=start - 1,
                 usecols=columns,
                 converters=dict(parsers.items()),
                 ndmin=2,
@@ -62,8 +60,8 @@ class Table:
             return None
 
     def _delimited(self) -> Iterator[Line]:
-        lines, mark = StringIO(self._text, newline=None), self._separator
-        reader = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=mark != " ")
+        mark = self._separator
+        reader = csv.reader(self._lines, delimiter=mark, skipinitialspace=True, strict=mark != " ")
         try:
             for row in reader:
                 yield reader.line_num, row

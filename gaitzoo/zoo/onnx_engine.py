@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaitzoo.errors import GaitzooError
+from gaitzoo.parallel import WORKERS
 from gaitzoo.recordings import Array
 from gaitzoo.zoo.batches import batches, joined
 
@@ -20,6 +21,8 @@ class OnnxEngine:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        # Left to choose, it pins its threads, at times to the caller's own core: half the speed.
+        options.intra_op_num_threads = WORKERS
         # Idle threads would otherwise spin on, on the cores that are reading the next file.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
