@@ -39,7 +39,7 @@ class Pictures:
 class Silhouettes:
     """One walker's masks, each cropped to the body, and where each lay in its picture."""
 
-    masks: list[Array]
+    masks: Sequence[Array]
     times: Array
     corners: Array  # (T, 2): left and top
     notes: Notes = field(default_factory=Notes)

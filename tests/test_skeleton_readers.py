@@ -94,6 +94,24 @@ def test_the_clocks_unit_is_found(per_second):
     assert_is_the_walk(load("\n".join(map(",".join, [HEADER, *rows]))))
 
 
+@pytest.mark.parametrize("remark", ["", "The end\n"])
+def test_a_lost_frame_keeps_its_time_on_the_quick_path_and_the_careful_one(remark):
+    rows = [HEADER, *CELLS[:5], ["NaN"] * len(HEADER), *CELLS[6:]]
+    found = load("".join(",".join(row[1:]) + "\n" for row in rows) + remark)
+    assert np.isnan(found.positions[5]).all()
+    assert found.positions[6:] == pytest.approx(POSITIONS[6:])
+
+
+@pytest.mark.parametrize("change", [*SAVED.values()][:8], ids=[*SAVED][:8])
+def test_a_joint_a_row_reads_the_same_however_it_was_saved(change):
+    text = "".join(
+        f"{row[0]},{name},{','.join(row[1 + 3 * k : 4 + 3 * k])}\n"
+        for row in CELLS
+        for k, name in enumerate(V2_NAMES)
+    )
+    assert_is_the_walk(load(change(text), format={"rows": "joints", "time": 1, "first_column": 3}))
+
+
 def test_with_no_clock_the_rate_is_assumed_and_said():
     text = "\n".join(",".join(row[1:]) for row in [HEADER, *CELLS])
     assert "30 Hz is assumed" in str(load(text).notes)

@@ -6,7 +6,7 @@ from helpers import masks
 from gaitzoo.demo import camera
 from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.inputs import ColourFrames, Templates
-from gaitzoo.readers import Reading, read
+from gaitzoo.readers import Reading, read, video
 from gaitzoo.transforms.segmentation import find_walker
 
 TRUTH = masks(shape=(240, 480), cycles=3)
@@ -32,6 +32,27 @@ def overlap(path, truth=TRUTH, **options):
 def test_masks_of_a_video_with_shadows_and_noise_overlap_the_truth(tmp_path):
     camera.write_video(tmp_path / "walk.mp4", film(), 30)
     assert overlap(tmp_path / "walk.mp4") >= 0.9
+
+
+def test_a_short_clip_is_decoded_once_and_a_long_one_seen_by_its_key_frames(tmp_path, monkeypatch):
+    with av.open(str(path := tmp_path / "walk.mp4"), "w") as media:
+        stream = media.add_stream(
+            "mpeg4", 30, {"g": "5"}, width=480, height=240, bit_rate=2_000_000
+        )
+        for frame in film():
+            media.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
+        media.mux(stream.encode())
+    decoded, decode = [], video._decode
+    monkeypatch.setattr(
+        video, "_decode", lambda *a, **k: (decoded.append(f) or f for f in decode(*a, **k))
+    )
+    assert overlap(path) >= 0.9
+    assert len(decoded) == len(TRUTH)
+    decoded.clear()
+    monkeypatch.setattr(video, "KEPT_BYTES", 10**6)
+    monkeypatch.setattr(video, "LONG_SECONDS", 1)
+    assert overlap(path) >= 0.9
+    assert len(TRUTH) < len(decoded) < 1.3 * len(TRUTH)
 
 
 def test_a_background_clip_reveals_a_walker_who_stays_in_one_place(tmp_path):

@@ -101,7 +101,7 @@ class Templates(_Square):
         if self.span == "walk":
             spans = [(spans[0][0], spans[-1][1])]
         parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
-        images = [energy_image(part, self.template) * 255 for part in parts]
+        images = (energy_image(part, self.template) * 255 for part in parts)
         return Samples(
             np.stack([self._resized(image) for image in images]),
             walk.doubt or _doubt(walk),

@@ -24,6 +24,11 @@ def check_size(width: int, height: int) -> None:
         raise RecordingError(f"a picture of {width}x{height} is over the limit of 8192x4320")
 
 
+def check_length(frames: int) -> None:
+    if frames > MAX_FRAMES:
+        raise RecordingError(f"it has over {MAX_FRAMES} frames; cut it")
+
+
 def decode(data: bytes) -> Array | None:
     """Grey (H, W) or RGB (H, W, 3) uint8; None if the bytes are no picture."""
     if not data:
@@ -72,8 +77,7 @@ def from_frames(
     loaders: Mapping[str, Callable[[], Array | None]], reading: Reading
 ) -> Pictures | EnergyImages:
     """A recording from named frames in time order, each loaded when it is needed."""
-    if len(loaders) > MAX_FRAMES:
-        raise RecordingError(f"it has over {MAX_FRAMES} frames; cut it")
+    check_length(len(loaders))
     notes = Notes()
     unreadable: set[str] = set()
 

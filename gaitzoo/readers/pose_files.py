@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.files import natural_order, read_text
 from gaitzoo.joints import LAYOUTS, joint_named
+from gaitzoo.readers.images import check_length
 from gaitzoo.readers.numbers import frame_times
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.people import follow_one, identify
@@ -72,6 +73,7 @@ def read_ntu(path: Path, reading: Reading) -> Skeleton:
 
 
 def read_openpose(paths: Sequence[Path], reading: Reading) -> Skeleton:
+    check_length(len(paths))
     with _expecting("a folder of OpenPose JSON"):
         found = [
             (frame, person["pose_keypoints_2d"])

@@ -2,7 +2,9 @@
 
 import csv
 import re
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from gaitzoo.recordings import Array
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 HEADER_WITHIN = 30  # rows: titles and remarks may stand above a header
+MAX_CELLS = 50_000_000  # of a workbook's sheet
 
 Line = tuple[int, list[str]]
 
@@ -88,11 +91,26 @@ def _workbook(path: Path) -> list[list[Any]]:
 
     data = BytesIO(read_bytes(path))
     try:
-        if sum(member.file_size for member in ZipFile(data).infolist()) > MAX_TEXT_BYTES:
-            raise RecordingError(f"{path.name} unpacks to over {MAX_TEXT_BYTES >> 20} MB")
+        _check_workbook(path.name, ZipFile(data))
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda s: s.height * s.width)
-    except (BadZipFile, CalamineError) as error:
+    except (BadZipFile, CalamineError, zlib.error) as error:
         raise RecordingError(f"{path.name} is not a readable workbook: {error}") from None
     return sheet.to_python()
+
+
+def _check_workbook(name: str, book: ZipFile) -> None:
+    """A small file can unpack to gigabytes, and so can one stray cell in a far corner."""
+    if sum(member.file_size for member in book.infolist()) > MAX_TEXT_BYTES:
+        raise RecordingError(f"{name} unpacks to over {MAX_TEXT_BYTES >> 20} MB")
+    for member in book.infolist():
+        if corner := re.search(
+            rb'<dimension ref="\w+:([A-Z]+)(\d+)"', book.open(member).read(4096)
+        ):
+            columns = reduce(lambda total, letter: 26 * total + letter - 64, corner[1], 0)
+            if columns * int(corner[2]) > MAX_CELLS:
+                last = (corner[1] + corner[2]).decode()
+                raise RecordingError(
+                    f"{name} spans over {MAX_CELLS} cells, to {last}: delete the stray ones"
+                )

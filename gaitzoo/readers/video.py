@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.readers.images import MAX_FRAMES, check_size
+from gaitzoo.readers.images import check_length, check_size
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import DEFAULT_FPS, Frame, Pictures
 
@@ -70,6 +70,7 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
         stream = media.streams.video[0]
         stream.thread_type = "AUTO"
         check_size(stream.width, stream.height)
+        check_length(stream.frames)
         if keys and (media.duration or 0) / 1e6 < LONG_SECONDS:
             return
         stream.codec_context.skip_frame = "NONKEY" if keys else "DEFAULT"
@@ -79,8 +80,7 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
         size = round(width * scale), round(height * scale)
         scaler, last = VideoReformatter(), -np.inf
         for index, frame in enumerate(media.decode(stream)):
-            if index == MAX_FRAMES:
-                raise RecordingError(f"it has over {MAX_FRAMES} frames; cut it")
+            check_length(index + 1)
             if keys and frame.time is None:
                 return
             time = index / rate if frame.time is None else frame.time

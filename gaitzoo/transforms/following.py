@@ -1,7 +1,8 @@
 """Finding the one walker in a sequence of masks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,8 +23,13 @@ class _Body:
     box: tuple[int, int, int, int]  # left, top, right, bottom
     area: float
     time: float = 0.0
-    mask: Array | None = None
+    bits: Array | None = None  # its mask, packed: a long recording has very many
     picture: tuple[int, ...] = ()
+
+    @property
+    def mask(self) -> Array:
+        assert self.bits is not None
+        return np.unpackbits(self.bits, axis=1, count=self.box[2] - self.box[0]) * np.uint8(255)
 
     @property
     def height(self) -> int:
@@ -32,6 +38,17 @@ class _Body:
     @property
     def centre(self) -> complex:
         return complex(self.box[0] + self.box[2], self.box[1] + self.box[3]) / 2
+
+
+@dataclass
+class _Masks(Sequence[Array]):
+    bodies: list[_Body]
+
+    def __len__(self) -> int:
+        return len(self.bodies)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.bodies[index].mask
 
 
 def follow_walker(masks: Iterable[Frame], notes: Notes) -> Silhouettes:
@@ -57,7 +74,7 @@ def follow_walker(masks: Iterable[Frame], notes: Notes) -> Silhouettes:
     if not kept:
         raise NothingToScore("nobody is ever wholly in view")
     return Silhouettes(
-        [body.mask for body in kept if body.mask is not None],
+        _Masks(kept),
         np.array([body.time for body in kept]),
         np.array([body.box[:2] for body in kept]),
         notes,
@@ -90,7 +107,7 @@ def _bodies(time: float, mask: Array, notes: Notes) -> list[_Body]:
         crop = mask[top_edge:bottom_edge, left_edge:right_edge]
         own = np.zeros_like(crop)
         cv2.drawContours(own, body.outlines, -1, (255,), -1, offset=(-left_edge, -top_edge))
-        body.mask, body.outlines = own & crop, []
+        body.bits, body.outlines = np.packbits(own & crop, axis=1), []
     return tall
 
 
@@ -143,7 +160,6 @@ def _wholly_in_view(track: list[_Body]) -> list[_Body]:
 
 
 def _side_contact(body: _Body) -> float:
-    assert body.mask is not None
     columns = [0] * (body.box[0] == 0) + [-1] * (body.box[2] == body.picture[1])
     return np.count_nonzero(body.mask[:, columns]) / body.height
 

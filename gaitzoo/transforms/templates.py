@@ -1,14 +1,23 @@
 """Aligned frames, and the energy images made from them. Images are float32 from 0 to 1."""
 
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from tempfile import TemporaryFile
+
 import cv2
 import numpy as np
 
 from gaitzoo.recordings import Array
 
+IN_MEMORY_BYTES = 2**28  # three minutes of frames at the usual size
 
-def align(masks: list[Array], size: int) -> Array:
+
+def align(masks: Sequence[Array], size: int) -> Array:
     """(T, size, size) uint8: each body scaled to the full height and centred on its upper half."""
-    frames = np.zeros((len(masks), size, size), np.uint8)
+    shape = (len(masks), size, size)
+    on_disk = math.prod(shape) > IN_MEMORY_BYTES
+    frames = np.memmap(TemporaryFile(), shape=shape) if on_disk else np.zeros(shape, np.uint8)  # noqa: SIM115
     for frame, mask in zip(frames, masks, strict=True):
         if len(mask) > 1.5 * size:  # a plain warp would skip pixels
             width = max(1, round(mask.shape[1] * size / len(mask)))
@@ -46,11 +55,10 @@ def geni(mean: Array) -> Array:
 
 def aei(frames: Array) -> Array:
     """Active energy image: the mean absolute difference of neighbouring frames."""
-    if len(frames) < 2:
-        return np.zeros(frames.shape[1:], np.float32)
-    return gei(cv2.absdiff(*(f.reshape(len(f), -1) for f in (frames[1:], frames[:-1])))).reshape(
-        frames.shape[1:]
-    )
+    total = np.zeros(frames.shape[1:], np.float32)
+    for before, after in pairwise(frames):
+        cv2.accumulate(cv2.absdiff(before, after), total)
+    return total / np.float32(255 * max(len(frames) - 1, 1))
 
 
 def fusion_weights(images: Array) -> Array:

@@ -9,10 +9,14 @@ from gaitzoo.recordings import Array
 
 Engine = Callable[[Array], tuple[Array, Array]]  # samples to logits and embeddings
 
+# Once glibc has freed a block this large, it reuses smaller ones instead of asking the system for
+# fresh pages. A backbone would spend half of its time on those.
+np.empty(2**25 - 2**16, np.uint8)
+
 
 def batches(items: Array, shape: Sequence[int]) -> list[Array]:
-    """For samples of this shape, as many at a time as stay in the processor's cache."""
-    size = max(8, min(256, 2**19 // math.prod(shape)))
+    """For samples of this shape, as many at a time as keep a layer's output under that size."""
+    size = max(4, min(256, 2**18 // math.prod(shape)))
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
