@@ -112,6 +112,15 @@ def test_a_joint_a_row_reads_the_same_however_it_was_saved(change):
     assert_is_the_walk(load(change(text), format={"rows": "joints", "time": 1, "first_column": 3}))
 
 
+@pytest.mark.parametrize("wild", ["inf", "1e9"])
+def test_the_clock_passes_midnight_and_a_wild_reading_is_no_midnight(wild):
+    clock = [f"{(t - 1) % 86400:.4f}" for t in WALK.times]
+    clock[5] = wild
+    rows = [[time, *row[1:]] for time, row in zip(clock, CELLS, strict=True)]
+    found = load("\n".join(map(",".join, [HEADER, *rows])))
+    assert found.times[6:] - found.times[0] == pytest.approx(WALK.times[6:], abs=2e-3)
+
+
 def test_with_no_clock_the_rate_is_assumed_and_said():
     text = "\n".join(",".join(row[1:]) for row in [HEADER, *CELLS])
     assert "30 Hz is assumed" in str(load(text).notes)

@@ -99,7 +99,8 @@ def frame_times(
     for name in [unit] if unit else SECONDS_IN:
         if PLAUSIBLE_STEP[0] * (1 if unit else 4) <= step * SECONDS_IN[name] <= PLAUSIBLE_STEP[1]:
             times = clock * SECONDS_IN[name]
-            return times + 86400 * np.r_[0, np.cumsum(np.diff(times) < -80000)]  # past midnight
+            midnights = abs(np.diff(times) + 86400) < 6400
+            return times + 86400 * np.r_[0, np.cumsum(midnights)]
     raise RecordingError(
         f"its time column steps by {step:g}, which is no frame rate in {unit or 'any unit'}. "
         "Set time_unit in a --format file, or remove the column and give --fps"
