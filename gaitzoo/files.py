@@ -95,6 +95,9 @@ def atomic(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        error.filename = error.filename or str(path)  # so that a full disk is named
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.unlink(missing_ok=True)

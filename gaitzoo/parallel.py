@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -55,11 +56,24 @@ def _processes() -> Executor:
 
     return ProcessPoolExecutor(
         WORKERS,
-        timeout=10,  # so that they do not outlive a run that is killed
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_serve,
+        initargs=(os.getpid(),),
         env=dict.fromkeys(("OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
     )
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == started_by:
+            time.sleep(0.5)
+        os._exit(1)
+
+    # On Windows, a launcher stands between a process and its parent.
+    started_by = parent if os.name == "posix" else os.getppid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _ahead(pool: Executor, work: Callable[[A], B], items: Sequence[A], size: int) -> Iterator[B]:

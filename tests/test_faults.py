@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import QUICK, arguments, predictions, quick
+from helpers import QUICK, arguments, predictions, python, quick
 
 import gaitzoo
 from gaitzoo.files import write_csv
@@ -57,13 +57,27 @@ def test_a_process_killed_outright_resumes():
     assert predictions(quick(set=changes, resume=True)) == predictions(quick(set=changes))
 
 
+def test_reading_processes_end_with_a_parent_that_is_killed():
+    script = """
+import os, time
+from gaitzoo import parallel
+parallel.WORKERS = 2
+work = lambda _: (time.sleep(0.03), os.getpid(), bytes(10**6))
+for _, pid, _ in parallel.in_parallel(work, range(200), portable=True):
+    if pid != os.getpid():
+        os.kill(os.getpid(), 9)
+"""
+    # This returns only once no process holds the output open.
+    assert python("-c", script).returncode == -signal.SIGKILL
+
+
 def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
     def rows():
         yield ["half"]
         raise OSError(28, "No space left on device")
 
     write_csv(tmp_path / "a.csv", ["old"], [])
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match="No space.*a.csv"):
         write_csv(tmp_path / "a.csv", ["new"], rows())
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("a.csv", "old\n")]
 

@@ -164,6 +164,19 @@ def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
     assert str(ROOT).encode() not in Path("fast/model.onnx").read_bytes()
 
 
+def test_a_fused_model_exports():
+    fixture = ROOT / "tests/fixtures/format-1"
+    fused = gaitzoo.fuse({"a": fixture, "b": shutil.copytree(fixture, "twin")}, "product")
+    gaitzoo.export(fused.folder, "fast")
+    event = dict.fromkeys("ab", fixture / "walk.csv")
+    done = python(
+        "-c", NO_TORCH, "predict", "fast", *(f"{k}={v}" for k, v in event.items()), "--json"
+    )
+    assert done.returncode == 0, done.stderr
+    original = fused.load().predict(event).probabilities
+    assert json.loads(done.stdout)["probabilities"] == pytest.approx(original, abs=2e-3)
+
+
 def test_an_svm_exports():
     changes = {
         "data.source": "geis",
@@ -204,10 +217,11 @@ def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
     for name in ("gait-ist", "gist", "kinect", "casia-b", "footsteps"):
         shutil.copytree(demo(name), tmp_path / "demo" / name)
     readme = (ROOT / "README.md").read_text()
-    commands = re.findall(r"^gaitzoo ((?:demo|predict) .*?)(?: +#.*)?$", readme, re.MULTILINE)
-    assert len(commands) >= 2
+    commands = re.findall(r"^gaitzoo (.*?)(?: +#.*)?$", readme, re.MULTILINE)
+    assert [command.split()[0] for command in commands] == ["demo", "predict", "train"]
     for command in commands:
-        assert cli(*shlex.split(command))[0] == 0
+        shorter = " --set input.size=64 --set trainer.max_epochs=1" * command.startswith("train")
+        assert cli(*shlex.split(command + shorter))[0] == 0
     (example,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
     exec(example, {})
     assert capsys.readouterr().out.startswith("normal")

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import check_free, children
+from gaitzoo.files import check_free
 from gaitzoo.fusion.evidence import create_fusion
 from gaitzoo.training.joined_runs import JoinedRuns
 from gaitzoo.training.metrics import card_scores, score
 from gaitzoo.training.run_folder import Run
-from gaitzoo.zoo.bundle import FUSED, Config, Provenance, read_config, write_bundle
+from gaitzoo.zoo.bundle import FUSED, Config, Provenance, read_config, write_fused
 
 _USUAL_NAMES = {
     "templates": "silhouettes",
@@ -65,14 +65,10 @@ def fuse(
         "settings": fitted.model_dump(mode="json"),
         "sources": [*sources.runs],
     }
-    files = {
-        f"sources/{name}/{path.name}": path.read_bytes()
-        for name, run in sources.runs.items()
-        for path in children(run.folder / "model")
-    }
     fused = Run.create(Path(out) if out else None, "fuse")
     config = Config(model=FUSED, parameters=parameters, classes=sources.classes, card=card)
-    write_bundle(fused.folder / "model", config, {}, files)
+    bundles = {name: run.folder / "model" for name, run in sources.runs.items()}
+    write_fused(fused.folder / "model", config, bundles)
     fused.write_results(answers, facts | {"n_skipped": len(facts["skipped"])})
     return fused
 

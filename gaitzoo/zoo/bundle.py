@@ -8,7 +8,7 @@ from typing import Any
 from safetensors import numpy as safetensors
 
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic
+from gaitzoo.files import atomic, children
 from gaitzoo.recordings import Array
 from gaitzoo.settings import Settings, validate
 from gaitzoo.zoo.trust import Calibration
@@ -62,6 +62,16 @@ def write_bundle(
         for name, data in files.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).write_bytes(data)
+
+
+def write_fused(folder: Path, config: Config, sources: dict[str, Path]) -> None:
+    """A bundle that holds a copy of each of these bundles."""
+    files = {
+        f"sources/{name}/{path.name}": path.read_bytes()
+        for name, source in sources.items()
+        for path in children(source)
+    }
+    write_bundle(folder, config, {}, files)
 
 
 def read_config(folder: Path) -> Config:

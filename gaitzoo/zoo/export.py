@@ -6,6 +6,7 @@ import logging
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
@@ -14,7 +15,16 @@ from torch import Tensor, nn
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free
 from gaitzoo.models.base import GaitModel
-from gaitzoo.zoo.bundle import FUSED, ONNX, PROTOTYPES, read_config, read_tensors, write_bundle
+from gaitzoo.zoo.bundle import (
+    FUSED,
+    ONNX,
+    PROTOTYPES,
+    Config,
+    read_config,
+    read_tensors,
+    write_bundle,
+    write_fused,
+)
 from gaitzoo.zoo.loading import find_bundle
 from gaitzoo.zoo.onnx_engine import NEEDS_ONNX, OnnxEngine
 from gaitzoo.zoo.state import restore
@@ -36,10 +46,22 @@ def export(model: str | Path, out: str | Path) -> float:
     folder, out = find_bundle(model), Path(out)
     check_free(out)
     config = read_config(folder)
-    if config.model == FUSED or ONNX in config.files:
-        raise GaitzooError(f"{model} is fused or already exported, so it cannot be exported.")
     if not all(map(find_spec, ("onnx", "onnxruntime", "onnxscript"))):
         raise GaitzooError(NEEDS_ONNX)
+    if ONNX in config.files:
+        raise GaitzooError(f"{model} is already exported.")
+    return (_export_fused if config.model == FUSED else _export_network)(folder, config, out)
+
+
+def _export_fused(folder: Path, config: Config, out: Path) -> float:
+    with TemporaryDirectory() as scratch:
+        homes = {name: Path(scratch, str(k)) for k, name in enumerate(config.parameters["sources"])}
+        difference = max(export(folder / "sources" / name, home) for name, home in homes.items())
+        write_fused(out, config, homes)
+    return difference
+
+
+def _export_network(folder: Path, config: Config, out: Path) -> float:
     tensors = read_tensors(folder, config)
     network = restore(config, tensors)
     graph = _to_onnx(network)
