@@ -1,10 +1,6 @@
-"""Writes docs/results.md from the runs in runs.py, training any that are missing.
-
-python benchmarks/results.py [--finished]     with --finished, missing runs are shown as such
-"""
+"""Writes docs/results.md from the runs in runs.py, training any that are missing."""
 
 import json
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -16,9 +12,7 @@ from runs import GAF_ABLATIONS, run
 
 from gaitzoo.files import write_text
 from gaitzoo.reports.wording import percent
-from gaitzoo.training.run_folder import Run
 
-NOT_RUN = "not run"
 # Each row's title, its runs' name, and the published accuracy on GIST.
 MODELS = (
     ("`gait-tcn`", "gait-tcn", ""),
@@ -41,8 +35,6 @@ SKELETON_WEIGHTS = {
 def cell(
     name: str, show: Callable[[dict[str, Any]], str] = lambda m: percent(m["accuracy"])
 ) -> str:
-    if "--finished" in sys.argv and not Run(WORK / name).finished:
-        return NOT_RUN
     return show(run(name).metrics)
 
 
