@@ -1,3 +1,4 @@
+import huggingface_hub
 import numpy as np
 import pytest
 import pytorch_lightning as pl
@@ -107,8 +108,8 @@ def test_weights_that_cannot_be_had_are_an_error_with_the_mend(monkeypatch, tmp_
     def offline(*_):
         raise OSError
 
-    monkeypatch.setattr(backbone, "hf_hub_download", offline)
-    monkeypatch.setattr(backbone, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
     with pytest.raises(GaitzooError, match="mobilenetv1_100=/path/model.safetensors"):
         gaitzoo.create_model("mobilenet-xception-svm")
     donor = backbone.Backbone("mobilenetv1_100=random")
