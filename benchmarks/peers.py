@@ -183,14 +183,14 @@ def video(scratch: Path) -> Iterator[Row]:
             long.mux(stream.encode(frame))
         long.mux(stream.encode())
     clips = {
-        "A real 320x240 clip": (real("videos/casia-b/001-nm-01-090.avi"), 10),
-        "A generated 1080p H.264 clip": (scratch / "1080p.mp4", 2),
-        "Ten times as long, at 16 Mbit/s with a key frame a second": (scratch / "long.mp4", 2),
+        "a real 320x240 clip": (real("videos/casia-b/001-nm-01-090.avi"), 10),
+        "a generated 1080p H.264 clip": (scratch / "1080p.mp4", 2),
+        "ten times that, at 16 Mbit/s with a key frame a second": (scratch / "long.mp4", 2),
     }
     for title, (path, target) in clips.items():
         length = np.ptp([time for time, _ in read(path).frames()])
         yield (
-            f"{title}, file to FEI",
+            f"File to FEI: {title}",
             "its own length",
             length,
             seconds(lambda path=path: Templates().samples(read(path)), 2),

@@ -25,7 +25,7 @@ Comparison = Callable[[Path], Iterator[Row]]
 
 def beside(comparisons: list[Comparison], scratch: Path) -> str:
     rows = [
-        [work, peer, f"{theirs:.3g}", f"{ours:.3g}", f"**{theirs / ours:.1f}x**"]
+        [work, peer, f"{theirs:.3g}", f"{ours:.3g}", f"**{theirs / ours:.3g}x**"]
         + [f"{target}x" + " (missed)" * bool(theirs / ours < target)]
         for comparison in comparisons
         for work, peer, theirs, ours, target in comparison(scratch)

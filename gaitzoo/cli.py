@@ -16,6 +16,7 @@ from typer import Argument, Option
 import gaitzoo
 from gaitzoo.console import console
 from gaitzoo.errors import GaitzooError
+from gaitzoo.garbage import uncollected
 from gaitzoo.reports.terminal import say, show_prediction, show_results, show_table
 from gaitzoo.reports.wording import card_lines
 
@@ -36,13 +37,10 @@ Detector = Annotated[str | None, Option(help="A person detector on the model hub
 
 @contextmanager
 def _importing() -> Iterator[None]:
-    """Searching torch's million objects for garbage would take a third of a short command."""
-    gc.disable()
-    try:
+    """Searching what is imported for garbage would take a third of a short command."""
+    with uncollected():
         yield
-    finally:
         gc.freeze()
-        gc.enable()
 
 
 def _api(name: str) -> Any:

@@ -145,9 +145,9 @@ class Templates(_Square):
 
 def square(image: Array) -> Array:
     """Pad with black, so that scaling keeps the body's proportions."""
-    spare = [max(image.shape[:2]) - length for length in image.shape[:2]]
-    pads = [(each // 2, each - each // 2) for each in spare]
-    return np.pad(image, pads + [(0, 0)] * (image.ndim - 2))
+    rows, columns = (max(image.shape[:2]) - length for length in image.shape[:2])
+    edges = (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2)
+    return cv2.copyMakeBorder(image, *edges, cv2.BORDER_CONSTANT)
 
 
 def resize(image: Array, size: int) -> Array:

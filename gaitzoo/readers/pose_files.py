@@ -11,6 +11,7 @@ from pydantic_core import from_json
 
 from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.files import natural_order, read_text
+from gaitzoo.garbage import uncollected
 from gaitzoo.joints import LAYOUTS, joint_named
 from gaitzoo.readers.images import check_length
 from gaitzoo.readers.numbers import frame_times
@@ -37,6 +38,7 @@ def _expecting(what: str) -> Iterator[None]:
         raise RecordingError(f"it is cut short, or is not {what} ({error!r:.80})") from None
 
 
+@uncollected()
 def read_json(path: Path, reading: Reading) -> Skeleton:
     with _expecting("Azure Kinect or AlphaPose JSON"):
         content = from_json(read_text(path))
@@ -58,6 +60,7 @@ def _azure(content: dict[str, Any], reading: Reading) -> Skeleton:
     return Skeleton(poses[kept], joints, frame_times(clock, len(kept), "us", reading, notes), notes)
 
 
+@uncollected()
 def read_ntu(path: Path, reading: Reading) -> Skeleton:
     frames, people, poses = [], [], []
     with _expecting("an NTU skeleton"):
@@ -72,6 +75,7 @@ def read_ntu(path: Path, reading: Reading) -> Skeleton:
         )
 
 
+@uncollected()
 def read_openpose(paths: Sequence[Path], reading: Reading) -> Skeleton:
     check_length(len(paths))
     with _expecting("a folder of OpenPose JSON"):

@@ -32,6 +32,7 @@ class Table:
         text = read_text(path) if self._sheet is None else ""
         self._lines = StringIO(text, newline=None).readlines()
         self._separator = _separator([s for s in self._lines[: 2 * HEADER_WITHIN] if s.strip()])
+        self._decimal_commas = self._separator != "," and "," in text
 
     def lines(self, start: int = 1) -> Iterator[Line]:
         """Each row from line `start` that is not empty, with its number. Cells are stripped."""
@@ -50,8 +51,10 @@ class Table:
                     cells[:, column] = [parse(_as_text(cell)) for cell in cells[:, column]]
                 return cells[:, list(columns)].astype(float)
             lines = self._lines[start - 1 :]
+            if self._decimal_commas:
+                lines = [line.replace(",", ".") for line in lines]
             return np.loadtxt(
-                lines if self._separator == "," else [line.replace(",", ".") for line in lines],
+                lines,
                 delimiter=self._separator.strip(" ") or None,
                 comments=None,
                 quotechar='"',
