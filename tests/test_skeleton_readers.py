@@ -9,11 +9,13 @@ import yaml
 from helpers import ROOT, skeleton
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 from gaitzoo.errors import GaitzooError, NothingToScore, RecordingError
 from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.joints import LAYOUTS, joint_named
 from gaitzoo.readers import Reading, read
+from gaitzoo.readers.grids import parse_grid
 
 WALK = skeleton()
 POSITIONS = WALK.positions.round(4) + 1
@@ -110,6 +112,39 @@ def test_a_joint_a_row_reads_the_same_however_it_was_saved(change):
         for k, name in enumerate(V2_NAMES)
     )
     assert_is_the_walk(load(change(text), format={"rows": "joints", "time": 1, "first_column": 3}))
+
+
+@given(
+    left_out=st.sets(st.tuples(st.integers(1, 9), st.sampled_from([0, 1, 12, 24])), max_size=8),
+    shuffled=st.booleans(),
+)
+def test_a_joint_a_row_keeps_its_frame_when_joints_are_left_out_or_shuffled(left_out, shuffled):
+    rng, expected, lines = np.random.default_rng(0), POSITIONS.copy(), []
+    for frame, row in enumerate(CELLS):
+        for k in rng.permutation(25) if shuffled else range(25):
+            if (frame, k) in left_out and not shuffled:
+                expected[frame, k] = np.nan
+            else:
+                lines.append(",".join([V2_NAMES[k], *row[1 + 3 * k : 4 + 3 * k]]))
+    found = load("\n".join(lines), format={"rows": "joints"})
+    assert found.select(WALK.joints) == pytest.approx(expected, nan_ok=True)
+
+
+@given(
+    values=arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.floats(-1e30, 1e30)),
+    separator=st.sampled_from(",;\t"),
+    ending=st.sampled_from(["\n", "\r\n"]),
+)
+def test_a_grid_of_numbers_is_parsed_to_the_last_bit(values, separator, ending):
+    text = "".join(separator.join(map(repr, row)) + ending for row in values.tolist())
+    assert parse_grid(text.encode(), separator).tobytes() == values.tobytes()
+
+
+@pytest.mark.parametrize(
+    "text", ["", "1,2,3\n4", "1\n2,3,4", "1,2\n\n3,4", "1,,2", "1,[2]", "1,true", '1,"2"', "1,null"]
+)
+def test_what_is_no_grid_of_numbers_is_left_to_the_careful_reader(text):
+    assert parse_grid(text.encode(), ",") is None
 
 
 @pytest.mark.parametrize("wild", ["inf", "1e9"])

@@ -1,28 +1,21 @@
 """The GIST set's files: no header; the time, then `index x y z` for 25 Kinect v2 joints."""
 
-import re
-from io import BytesIO
-
 import numpy as np
 
 from gaitzoo.joints import LAYOUTS
+from gaitzoo.readers.grids import parse_grid
 from gaitzoo.recordings import Array, Notes, Skeleton, count
 
 COLUMNS = 101
 VALUES = [0, *(column for column in range(1, COLUMNS) if column % 4 != 1)]  # all but the indices
-_FIRST_LINE = re.compile(
-    rb"[^\t\n]+" + b"".join(rb"\t%d(\.0)?(\t[^\t\n]+){3}" % k for k in range(25))
-)
 
 
 def parse_published(data: bytes) -> Array | None:
     """The VALUES of a file as it was published, or None if it is anything else."""
-    if not _FIRST_LINE.match(data):
+    if data.count(b"\t", 0, data.find(b"\n")) != COLUMNS - 1:
         return None
-    try:
-        return np.loadtxt(BytesIO(data), delimiter="\t", usecols=VALUES, ndmin=2)
-    except ValueError:
-        return None  # the careful reader says what is wrong with it
+    table = parse_grid(data, "\t")
+    return table[:, VALUES] if table is not None and is_gist(table) else None
 
 
 def is_gist(table: Array) -> bool:

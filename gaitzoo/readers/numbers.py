@@ -55,6 +55,8 @@ def numeric_table(
     def clock(cell: str) -> float:
         return float(seconds(cell.strip()))  # type: ignore[arg-type]
 
+    if not names and (grid := table.grid(start)) is not None and max(columns) < grid.shape[1]:
+        return grid[:, list(columns)]
     parsers = {**names, **({} if time is None else {time: clock})}
     if (values := table.plain_numbers(start, columns, parsers)) is None:
         lines = (line for line in table.lines(start) if is_data(line[1]))

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 from itertools import count, islice
 from pathlib import Path
 
@@ -12,12 +11,13 @@ import numpy as np
 from gaitzoo.errors import RecordingError
 from gaitzoo.files import read_bytes
 from gaitzoo.readers import gist
+from gaitzoo.readers.joint_rows import read_joint_rows
 from gaitzoo.readers.numbers import frame_times, number, numeric_table
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.people import follow_one
-from gaitzoo.readers.table_format import Column, TableFormat, load_format
+from gaitzoo.readers.table_format import TableFormat, column_index, load_format
 from gaitzoo.readers.tables import HEADER_WITHIN, Table
-from gaitzoo.recordings import Array, Notes, Skeleton
+from gaitzoo.recordings import Notes, Skeleton
 
 _COORDINATE = re.compile(r"(?P<joint>.+?)[ _.:-]*(?:pos(?:ition)?[ _.]*)?(?P<axis>[xyz])")
 _TIME = re.compile(
@@ -42,7 +42,7 @@ def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
     reading = reading.model_copy(update={"fps": reading.fps or format.fps})
     table = Table(path)
     if format.rows == "joints":
-        return _joint_a_row(table, format, reading)
+        return read_joint_rows(table, format, reading)
     head: list[list[str]] = []
     for start, first in islice(table.lines(), HEADER_WITHIN):  # noqa: B007
         if _is_data(first):
@@ -96,7 +96,7 @@ def _by_position(above: list[list[str]], width: int, format: TableFormat) -> _Co
     header = max(above, key=lambda cells: sum(map(bool, cells)), default=[])
     dimensions = format.dimensions or 3
     step = format.columns_per_joint or dimensions
-    first = _column(format.first_column or 1, header)
+    first = column_index(format.first_column or 1, header)
     if (needed := first + step * (len(format.joints) - 1) + dimensions) > width:
         raise RecordingError(f"the format needs {needed} columns, and the table has {width}")
     if format.first_column is None and width != step * len(format.joints):
@@ -114,20 +114,14 @@ def _with_time_and_person(
         (index, found["unit"]) for index, n in enumerate(names) if (found := _TIME.fullmatch(n))
     ]
     time, unit = (
-        (_column(format.time, header), None) if format.time else next(iter(clocks), (None, None))
+        (column_index(format.time, header), None)
+        if format.time
+        else next(iter(clocks), (None, None))
     )
     people = (index for index, name in enumerate(names) if _PERSON.fullmatch(name))
-    person = _column(format.person, header) if format.person else next(people, None)
+    person = column_index(format.person, header) if format.person else next(people, None)
     unit = unit and ("s" if unit.startswith("s") else unit[:2])
     return _Columns(joints, time, person, format.time_unit or unit)
-
-
-def _column(column: Column, header: list[str]) -> int:
-    if isinstance(column, int):
-        return column - 1
-    if column.lower() not in (names := [cell.lower() for cell in header]):
-        raise RecordingError(f"the format names a column '{column}' that the header lacks")
-    return names.index(column.lower())
 
 
 def _frame_a_row(
@@ -157,44 +151,3 @@ def _frame_a_row(
     clock = table[kept, -1] if columns.time is not None else None
     times = frame_times(clock, len(kept), columns.time_unit, reading, notes)
     return Skeleton(positions[kept], list(columns.joints), times, notes)
-
-
-def _joint_a_row(table: Table, format: TableFormat, reading: Reading) -> Skeleton:
-    name, dimensions = _column(format.first_column or 2, []) - 1, format.dimensions or 3
-    time = _column(format.time, []) if format.time else None
-    joints: dict[str, int] = {}
-
-    @cache
-    def joint_number(cell: str) -> float:
-        joint = format.joint(cell.strip())
-        return joints.setdefault(joint, len(joints)) if joint else -1
-
-    def is_data(cells: list[str]) -> bool:
-        return len(cells) > name + dimensions and joint_number(cells[name]) >= 0
-
-    start = next((where for where, cells in table.lines() if is_data(cells)), None)
-    if start is None:
-        raise RecordingError("no line holds a joint's name and its coordinates")
-    columns = [*range(name, name + 1 + dimensions), *([] if time is None else [time])]
-    rows = numeric_table(
-        table, start, columns, time=time, names={name: joint_number}, is_data=is_data
-    )
-    rows = rows[rows[:, 0] >= 0]
-    numbers = rows[:, 0].astype(int)
-    frames = _frames(numbers.tolist())
-    positions = np.full((frames[-1] + 1, len(joints), dimensions), np.nan)
-    positions[frames, numbers] = rows[:, 1 : 1 + dimensions]
-    notes = Notes()
-    clock = None if time is None else rows[np.diff(frames, prepend=-1) > 0, -1]
-    times = frame_times(clock, len(positions), format.time_unit, reading, notes)
-    return Skeleton(positions, list(joints), times, notes)
-
-
-def _frames(joints: list[int]) -> Array:
-    """Each line's frame. One ends where a joint comes round again."""
-    frames, frame, last_in = [], 0, dict.fromkeys(joints, -1)
-    for joint in joints:
-        frame += last_in[joint] == frame
-        last_in[joint] = frame
-        frames.append(frame)
-    return np.array(frames)

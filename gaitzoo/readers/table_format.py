@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from gaitzoo.errors import unknown
+from gaitzoo.errors import RecordingError, unknown
 from gaitzoo.joints import LAYOUTS, joint_named
 from gaitzoo.settings import Settings, read_yaml, validate
 
@@ -49,3 +49,11 @@ class TableFormat(Settings):
 
 def load_format(path: Path | None) -> TableFormat:
     return validate(TableFormat, read_yaml(path), str(path)) if path else TableFormat()
+
+
+def column_index(column: Column, header: list[str]) -> int:
+    if isinstance(column, int):
+        return column - 1
+    if column.lower() not in (names := [cell.lower() for cell in header]):
+        raise RecordingError(f"the format names a column '{column}' that the header lacks")
+    return names.index(column.lower())

@@ -14,6 +14,7 @@ import numpy as np
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.files import MAX_TEXT_BYTES, read_bytes, read_text
+from gaitzoo.readers.grids import parse_grid
 from gaitzoo.recordings import Array
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -39,6 +40,10 @@ class Table:
         for number, row in self._delimited() if self._sheet is None else enumerate(self._sheet, 1):
             if number >= start and any(cells := [_as_text(cell) for cell in row]):
                 yield number, cells
+
+    def grid(self, start: int) -> Array | None:
+        """Every column from line `start` on, quickest; None unless they hold only numbers."""
+        return parse_grid("".join(self._lines[start - 1 :]).encode(), self._separator)
 
     def plain_numbers(
         self, start: int, columns: Sequence[int], parsers: Mapping[int, Callable[[str], Any]]
@@ -97,7 +102,8 @@ def _workbook(path: Path) -> list[list[Any]]:
         _check_workbook(path.name, ZipFile(data))
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
-        sheet = max(map(book.get_sheet_by_name, book.sheet_names), key=lambda s: s.height * s.width)
+        sheets = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
     except (BadZipFile, CalamineError, zlib.error) as error:
         raise RecordingError(f"{path.name} is not a readable workbook: {error}") from None
     return sheet.to_python()
