@@ -79,10 +79,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def machine() -> str:
     import torch
 
+    from gaitzoo.nets.precision import has_bf16
+
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
     cpu = names[0] if names else platform.processor()
-    return (
-        f"{os.cpu_count()} cores of an {cpu}, no GPU, torch {torch.__version__.partition('+')[0]}"
-    )
+    bf16 = "with" if has_bf16(on_gpu=False) else "without"
+    version = torch.__version__.partition("+")[0]
+    return f"{os.cpu_count()} cores of an {cpu} {bf16} bf16, no GPU, torch {version}"

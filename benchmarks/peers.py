@@ -22,6 +22,7 @@ from gaitzoo.demo.cohorts import cached_cohort
 from gaitzoo.demo.walker import Person, walk
 from gaitzoo.inputs import Templates
 from gaitzoo.joints import LAYOUTS
+from gaitzoo.nets.precision import has_bf16
 from gaitzoo.parallel import in_parallel
 from gaitzoo.readers import read
 
@@ -119,7 +120,7 @@ def skeleton_networks(scratch: Path) -> Iterator[Row]:
 
     def timed(
         net: torch.nn.Module, logits: Callable[[], torch.Tensor], bf16: bool
-    ) -> tuple[float, ...]:
+    ) -> tuple[float, float]:
         optimizer = torch.optim.AdamW(net.parameters())
 
         def step() -> None:
@@ -129,12 +130,11 @@ def skeleton_networks(scratch: Path) -> Iterator[Row]:
             loss.backward()
             optimizer.step()
 
+        net.train()
         training = seconds(step, 4)
         net.eval()
-        with torch.inference_mode():
-            single = seconds(logits, 4)
-            with torch.autocast("cpu", enabled=bf16):
-                return training, single, seconds(logits, 4)
+        with torch.inference_mode(), torch.autocast("cpu", enabled=bf16):
+            return training, seconds(logits, 4)
 
     peer = STGCN(graph_cfg={"layout": "nturgb+d", "mode": "stgcn_spatial"}, num_person=1)
     theirs = timed(peer, lambda: peer(x[:, None]).mean((1, 3, 4))[:, :6], bf16=False)
@@ -142,17 +142,11 @@ def skeleton_networks(scratch: Path) -> Iterator[Row]:
         model = gaitzoo.create_model(
             name, 6, input={"joints": LAYOUTS["kinect-v2"], "frames": 64}, mirror=False
         )
-        ours = timed(model, lambda model=model: model(x), torch.cpu._is_avx512_bf16_supported())
-        for verb, their_time, our_time in zip(
-            ("trains on", "predicts", "predicts in bf16"), theirs, ours, strict=True
-        ):
-            yield (
-                f"`{name}` {verb} 32 clips of 64 x 25",
-                "MMAction2's ST-GCN",
-                their_time,
-                our_time,
-                target,
-            )
+        for bf16 in [False, True] if has_bf16(on_gpu=False) else [False]:
+            ours = timed(model, lambda model=model: model(x), bf16)
+            for verb, *times in zip(("trains on", "predicts"), theirs, ours, strict=True):
+                work = f"`{name}` {verb} 32 clips of 64 x 25" + ", in bf16" * bf16
+                yield work, "MMAction2's ST-GCN", *times, target
 
 
 def gist_parsing(scratch: Path) -> Iterator[Row]:

@@ -103,11 +103,20 @@ def test_json_lines_come_in_order_and_one_bad_input_stops_no_other(demo, cli):
 
 
 @pytest.mark.parametrize("name", SKELETON_WEIGHTS)
-def test_bf16_gives_the_same_labels(name):
+def test_bf16_gives_the_same_labels(name, monkeypatch):
+    monkeypatch.setattr("gaitzoo.zoo.engine.has_bf16", lambda on_gpu: True)  # emulated if need be
     walks = [skeleton(gait, seed) for gait in ("normal", "steppage") for seed in range(3)]
     single, half = (gaitzoo.load(name, bf16=bf16).predict(walks) for bf16 in (False, True))
     assert [each.label for each in half] == [each.label for each in single]
     assert half[0].probabilities == pytest.approx(single[0].probabilities, abs=0.02)
+
+
+def test_bf16_is_not_emulated(monkeypatch):
+    monkeypatch.setattr("gaitzoo.zoo.engine.has_bf16", lambda on_gpu: False)
+    single, asked = (
+        gaitzoo.load("gait-tcn.gist", bf16=b).predict(skeleton()) for b in (False, True)
+    )
+    assert asked.probabilities == single.probabilities
 
 
 def test_arrays_lists_and_embeddings():

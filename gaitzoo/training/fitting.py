@@ -19,6 +19,7 @@ from gaitzoo.console import console
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import atomic
 from gaitzoo.models.base import GaitModel
+from gaitzoo.nets.precision import has_bf16
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.recipe import Recipe
 
@@ -82,10 +83,7 @@ def _precision(asked: str, accelerator: str) -> str:
     if asked != "auto":
         return asked
     on_gpu = accelerator != "cpu" and torch.cuda.is_available()
-    native = (
-        torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
-    )
-    return "bf16-mixed" if native else "32"
+    return "bf16-mixed" if has_bf16(on_gpu) else "32"
 
 
 def _loggers(recipe: Recipe, folder: Path) -> list[Logger]:

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from gaitzoo.models.base import GaitModel
+from gaitzoo.nets.precision import has_bf16
 from gaitzoo.recordings import Array
 from gaitzoo.zoo.batches import batches, joined
 
@@ -14,8 +15,9 @@ class TorchEngine:
     """Samples to (logits, embeddings), on a GPU if there is one."""
 
     def __init__(self, model: GaitModel, bf16: bool = False) -> None:
-        self.bf16 = bf16
-        self.model = model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        on_gpu = torch.cuda.is_available()
+        self.bf16 = bf16 and has_bf16(on_gpu)
+        self.model = model.to("cuda" if on_gpu else "cpu").eval()
 
     def __call__(self, samples: Array) -> tuple[Array, Array]:
         device = self.model.device

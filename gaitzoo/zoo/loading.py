@@ -52,7 +52,7 @@ def _download(repository: str) -> Path:
 def load(model: str | Path, *, bf16: bool = False) -> Any:
     """Open a model as a `Predictor`, or a `FusedPredictor`. Its checksums are always checked.
 
-    `bf16` makes a large network quicker on hardware that has it, and its probabilities coarser.
+    `bf16` makes a large network quicker, and its probabilities coarser, on hardware that has it.
     """
     folder = find_bundle(model)
     config = read_config(folder)
