@@ -128,6 +128,8 @@ def test_a_joint_a_row_keeps_its_frame_when_joints_are_left_out_or_shuffled(left
                 lines.append(",".join([V2_NAMES[k], *row[1 + 3 * k : 4 + 3 * k]]))
     found = load("\n".join(lines), format={"rows": "joints"})
     assert found.select(WALK.joints) == pytest.approx(expected, nan_ok=True)
+    assert "cut short" not in str(found.notes)
+    assert "cut short" in str(load("\n".join(lines[:-3]), format={"rows": "joints"}).notes)
 
 
 @given(

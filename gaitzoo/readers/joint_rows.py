@@ -9,7 +9,7 @@ from gaitzoo.readers.numbers import frame_times, numeric_table
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.table_format import TableFormat, column_index
 from gaitzoo.readers.tables import Table
-from gaitzoo.recordings import Array, Notes, Skeleton
+from gaitzoo.recordings import Array, Notes, Skeleton, count
 
 
 def read_joint_rows(table: Table, format: TableFormat, reading: Reading) -> Skeleton:
@@ -38,6 +38,9 @@ def read_joint_rows(table: Table, format: TableFormat, reading: Reading) -> Skel
     positions = np.full((frames[-1] + 1, len(joints), dimensions), np.nan)
     positions[frames, numbers] = rows[:, 1 : 1 + dimensions]
     notes = Notes()
+    # A file that starts in the middle of a frame would look just the same.
+    cut_short = np.count_nonzero(frames == frames[-1]) < len(np.unique(numbers))
+    count(notes, "last frame cut short, so the first line is assumed to start a frame", cut_short)
     clock = None if time is None else rows[np.diff(frames, prepend=-1) > 0, -1]
     times = frame_times(clock, len(positions), format.time_unit, reading, notes)
     return Skeleton(positions, list(joints), times, notes)
