@@ -171,7 +171,8 @@ def video(scratch: Path) -> Iterator[Row]:
     camera.write_video(scratch / "1080p.mp4", frames, 30, "h264")
     with av.open(scratch / "1080p.mp4") as clip, av.open(scratch / "long.mp4", "w") as long:
         stream = long.add_stream("h264", 30, {"g": "30", "preset": "veryfast"})
-        stream.width, stream.height, stream.bit_rate = 1920, 1080, 16_000_000
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.bit_rate = 1920, 1080, 16_000_000
         for number, frame in enumerate(10 * list(clip.decode(video=0))):
             frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, 30), 0
             long.mux(stream.encode(frame))

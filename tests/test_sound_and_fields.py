@@ -8,6 +8,7 @@ import torch
 from pyts.image import GramianAngularField
 from scipy import signal, stats
 
+from gaitzoo.errors import RecordingError
 from gaitzoo.inputs import LogMel, SoundSeries
 from gaitzoo.nets import fields
 from gaitzoo.readers import read
@@ -82,13 +83,32 @@ def test_any_format_rate_and_channel_count(name, rate, channels):
     assert np.abs(picture(read(Path(name))) - picture(Sound(chirp(22050), 22050))).mean() < 2
 
 
-@pytest.mark.parametrize("name", ["a.m4a", "a.mp4"])
-def test_the_sound_track_of_an_m4a_or_a_video(name):
+def test_joined_mp3s_of_different_rates_are_refused():
+    for rate in (44100, 16000):
+        soundfile.write(f"{rate}.mp3", chirp(rate), rate)
+    Path("joined.mp3").write_bytes(Path("44100.mp3").read_bytes() + Path("16000.mp3").read_bytes())
+    with pytest.raises(RecordingError, match="change part-way"):
+        read(Path("joined.mp3"))
+
+
+def write_aac(name):
     with av.open(name, "w") as media:
         track = media.add_stream("aac", 44100, layout="mono")
         frame = av.AudioFrame.from_ndarray(chirp(44100)[None], "fltp", "mono")
         frame.sample_rate = 44100
         media.mux([*track.encode(frame), *track.encode()])
+
+
+def test_a_sound_track_in_an_unknown_codec_says_so():
+    write_aac(path := Path("a.mkv"))
+    path.write_bytes(path.read_bytes().replace(b"A_AAC", b"A_ZZZ"))
+    with pytest.raises(RecordingError, match="sound track is in a codec"):
+        LogMel().sound(read(path))
+
+
+@pytest.mark.parametrize("name", ["a.m4a", "a.mp4"])
+def test_the_sound_track_of_an_m4a_or_a_video(name):
+    write_aac(name)
     heard = LogMel().sound(read(Path(name)))
     assert heard.rate == 44100
     likeness = signal.correlate(heard.samples, chirp(44100)).max()  # AAC adds a delay

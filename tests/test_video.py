@@ -107,6 +107,20 @@ def test_a_playlist_in_disguise_opens_nothing(tmp_path):
         list(read(tmp_path / "walk.mp4").frames())
 
 
+def test_a_video_in_an_unknown_codec_says_so(tmp_path):
+    camera.write_video(path := tmp_path / "walk.avi", film(TRUTH[:5]), 30)
+    path.write_bytes(path.read_bytes().replace(b"FMP4", b"ZZZZ"))
+    with pytest.raises(RecordingError, match="video track is in a codec"):
+        list(read(path).frames())
+
+
+def test_a_title_in_a_windows_encoding_is_no_obstacle(tmp_path):
+    camera.write_video(path := tmp_path / "walk.avi", film(TRUTH[:5]), 30)
+    assert b"Lavf" in path.read_bytes()  # the writer's name, among the tags
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("cp1252")))
+    assert len(list(read(path).frames())) == 5
+
+
 def test_every_real_walk_gives_a_cycle(real):
     clips = sorted(real.glob("videos/*/*.avi"))
     assert len(clips) == 8

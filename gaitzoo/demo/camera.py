@@ -70,9 +70,10 @@ def write_video(path: Path, frames: Iterable[Array], fps: int, codec: str = "mpe
 
     with av.open(str(path), "w") as media:
         stream: Any = media.add_stream(codec, fps)
+        encoder = stream.codec_context
         for index, frame in enumerate(frames):
             if not index:
-                stream.height, stream.width = frame.shape[:2]
-                stream.bit_rate = frame.size * fps // 8
+                encoder.height, encoder.width = frame.shape[:2]
+                encoder.bit_rate = frame.size * fps // 8
             media.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         media.mux(stream.encode())

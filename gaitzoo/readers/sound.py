@@ -1,13 +1,14 @@
 """Sound files, and the sound tracks of videos."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.video import MAX_SECONDS, open_media
+from gaitzoo.readers.video import MAX_SECONDS, first_track, open_media
 from gaitzoo.recordings import Array, Notes, Sound, count
 
 _PLAIN = (".wav", ".flac", ".ogg", ".aiff")
@@ -31,14 +32,21 @@ def read_sound(path: Path, reading: Reading | None = None) -> Sound:
 
 
 def _sound_track(path: Path) -> Sound:
+    with open_media(path) as media:
+        track = first_track(media.streams.audio, "sound")
+        return mono(_blocks(media.decode(track)), track.codec_context.rate)
+
+
+def _blocks(frames: Iterable[Any]) -> Iterator[Array]:
     import av
 
-    with open_media(path) as media:
-        if not media.streams.audio:
-            raise RecordingError("it has no sound track")
-        track, resampler = media.streams.audio[0], av.AudioResampler("fltp")
-        frames = (out for frame in media.decode(track) for out in resampler.resample(frame))
-        return mono((frame.to_ndarray().T for frame in frames), track.rate)
+    resampler = av.AudioResampler("fltp")
+    for frame in frames:
+        try:
+            floats = resampler.resample(frame)
+        except ValueError:
+            raise RecordingError("its rate or channels change part-way; convert it") from None
+        yield from (block.to_ndarray().T for block in floats)
 
 
 def mono(blocks: Iterable[Array], rate: int) -> Sound:

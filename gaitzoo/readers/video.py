@@ -1,6 +1,6 @@
 """Video, decoded a frame at a time with PyAV."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -38,6 +38,14 @@ def open_media(path: Path) -> Iterator[Any]:
         raise RecordingError(f"it cannot be decoded: {error.strerror}") from None
 
 
+def first_track(tracks: Sequence[Any], kind: str) -> Any:
+    if not tracks:
+        raise RecordingError(f"it has no {kind} track")
+    if tracks[0].codec_context is None:
+        raise RecordingError(f"its {kind} track is in a codec that cannot be decoded; convert it")
+    return tracks[0]
+
+
 def read_video(path: Path, reading: Reading) -> Pictures:
     """Finding a walker takes two passes, and decoding is most of the work.
 
@@ -65,17 +73,16 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
     from av.video.reformatter import VideoReformatter
 
     with open_media(path) as media:
-        if not media.streams.video:
-            raise RecordingError("it has no video track")
-        stream = media.streams.video[0]
-        stream.thread_type = "AUTO"
-        check_size(stream.width, stream.height)
+        stream = first_track(media.streams.video, "video")
+        decoder = stream.codec_context
+        decoder.thread_type = "AUTO"
+        check_size(decoder.width, decoder.height)
         check_length(stream.frames)
         if keys and (media.duration or 0) / 1e6 < LONG_SECONDS:
             return
-        stream.codec_context.skip_frame = "NONKEY" if keys else "DEFAULT"
+        decoder.skip_frame = "NONKEY" if keys else "DEFAULT"
         rate = float(stream.average_rate or reading.fps or DEFAULT_FPS)
-        width, height = stream.width * float(stream.sample_aspect_ratio or 1), stream.height
+        width, height = decoder.width * float(stream.sample_aspect_ratio or 1), decoder.height
         scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
         size = round(width * scale), round(height * scale)
         scaler, last = VideoReformatter(), -np.inf
