@@ -17,6 +17,7 @@ Frame = tuple[float, Array]  # seconds, and the picture
 Notes = Counter[str]  # what was repaired, left out or assumed, and how many times
 
 DEFAULT_FPS = 30.0
+DEFAULT_ASPECT = 16 / 9
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Pictures:
     path: Path | None = None  # of a video, whose sound track a model may want instead
     notes: Notes = field(default_factory=Notes)
     key_frames: Callable[[], Iterable[Frame]] = tuple  # those that are cheap to reach, if any
+    person: str | None = None  # who to follow; afterwards, who was followed among several
 
 
 @dataclass
@@ -62,6 +64,9 @@ class Skeleton:
     joints: Sequence[str]
     times: Array
     notes: Notes = field(default_factory=Notes)
+    person: str | None = None  # the id of who was followed, if the file holds several people
+    guessed_fps: float | None = None  # the rate behind `times`, if nothing stated it
+    guessed_aspect: float | None = None  # what x from 0 to 1 was multiplied by, likewise
 
     def select(self, wanted: Sequence[str]) -> Array:
         """The positions of the named joints, in that order."""
