@@ -161,6 +161,8 @@ def test_the_clock_passes_midnight_and_a_wild_reading_is_no_midnight(wild):
 def test_with_no_clock_the_rate_is_assumed_and_said():
     text = "\n".join(",".join(row[1:]) for row in [HEADER, *CELLS])
     assert "30 Hz is assumed" in str(load(text).notes)
+    assert load(text, likely_fps=50).guessed_fps == 50
+    assert load(text, fps=60).guessed_fps is None
     assert load(text, fps=60).times[60] == 1
 
 
@@ -211,12 +213,13 @@ def test_a_headerless_table_of_two_people():
     assert found.notes["other people left out, to follow one walker"] == 1
 
 
-def test_mediapipe_needs_the_aspect_ratio():
+def test_the_aspect_of_coordinates_from_0_to_1_is_given_or_guessed():
     poses = arranged("mediapipe")[..., :2] / [16, 9]
     names = [f"{joint.upper()}_{axis}" for joint in LAYOUTS["mediapipe"] for axis in "xy"]
     text = pandas.DataFrame(poses.reshape(len(poses), -1), columns=names).to_csv(index=False)
-    with pytest.raises(RecordingError, match="aspect"):
-        load(text)
+    assert load(text).guessed_aspect == 16 / 9
+    assert load(text, aspect="4:3").guessed_aspect is None
+    assert_is_the_walk(load(text, format={"aspect": "16:9"}), ["left_ankle"], 1 / 9, 2)
     assert_is_the_walk(load(text, format={"aspect": 16 / 9}), ["left_ankle"], 1 / 9, 2)
 
 

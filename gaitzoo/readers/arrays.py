@@ -7,9 +7,10 @@ import numpy as np
 from gaitzoo.errors import RecordingError
 from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers.images import as_bytes, from_frames
-from gaitzoo.readers.numbers import frame_times
+from gaitzoo.readers.numbers import finished, frame_times
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.sound import mono
+from gaitzoo.readers.table_format import load_format, with_format
 from gaitzoo.recordings import Array, Notes, Recording, Skeleton
 
 
@@ -34,6 +35,7 @@ def _skeleton(positions: Array, reading: Reading) -> Skeleton:
     if reading.layout not in fitting:
         options = " or ".join(f'layout="{name}"' for name in fitting) or "a Skeleton with names"
         raise RecordingError(f"say which {positions.shape[1]} joints these are: pass {options}")
+    reading = with_format(reading, load_format(reading.format))
     notes = Notes()
     times = frame_times(None, len(positions), None, reading, notes)
-    return Skeleton(positions, LAYOUTS[reading.layout], times, notes)
+    return finished(Skeleton(positions, LAYOUTS[reading.layout], times, notes), reading)

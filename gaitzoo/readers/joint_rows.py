@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.readers.numbers import frame_times, numeric_table
+from gaitzoo.readers.numbers import finished, frame_times, numeric_table
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.table_format import TableFormat, column_index
 from gaitzoo.readers.tables import Table
@@ -43,7 +43,7 @@ def read_joint_rows(table: Table, format: TableFormat, reading: Reading) -> Skel
     count(notes, "last frame cut short, so the first line is assumed to start a frame", cut_short)
     clock = None if time is None else rows[np.diff(frames, prepend=-1) > 0, -1]
     times = frame_times(clock, len(positions), format.time_unit, reading, notes)
-    return Skeleton(positions, list(joints), times, notes)
+    return finished(Skeleton(positions, list(joints), times, notes), reading)
 
 
 def _frames(joints: Array) -> Array:

@@ -7,12 +7,14 @@ from datetime import datetime
 import numpy as np
 
 from gaitzoo.errors import RecordingError
+from gaitzoo.readers.coordinates import square_up
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.tables import Line, Table
-from gaitzoo.recordings import DEFAULT_FPS, Array, Notes, count
+from gaitzoo.recordings import Array, Notes, Skeleton, count
 
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9}
 PLAUSIBLE_STEP = (1 / 1000, 1 / 4)  # seconds between frames
+_GUESSED = "no clock, so {:g} Hz is assumed (see --fps)"
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "#num!", "#value!"}
 _CLOCK = re.compile(r"(\d+):(\d\d):(\d\d)(?::(\d{1,3})|[.,](\d+))?")
 
@@ -84,6 +86,14 @@ def _careful_row(
     return [names[c](cells[c]) if c in names else values[c] for c in columns]
 
 
+def finished(skeleton: Skeleton, reading: Reading) -> Skeleton:
+    """The skeleton in square units, and marked with whatever was guessed."""
+    if _GUESSED.format(reading.likely_fps) in skeleton.notes:
+        skeleton.guessed_fps = reading.likely_fps
+    square_up(skeleton, reading.aspect)
+    return skeleton
+
+
 def frame_times(
     clock: Array | None, frames: int, unit: str | None, reading: Reading, notes: Notes
 ) -> Array:
@@ -91,8 +101,9 @@ def frame_times(
     if clock is not None and unit is None and np.array_equal(clock - clock[0], np.arange(frames)):
         clock = None  # it only counts the frames
     if clock is None:
-        count(notes, f"no clock, so {reading.fps or DEFAULT_FPS:g} Hz is assumed (see --fps)", 1)
-        return np.arange(frames) / (reading.fps or DEFAULT_FPS)
+        if not reading.fps:
+            count(notes, _GUESSED.format(reading.likely_fps), 1)
+        return np.arange(frames) / (reading.fps or reading.likely_fps)
     steps = np.diff(clock)
     steps = steps[steps > 0]
     if frames < 3:

@@ -1,19 +1,30 @@
 """What a user can say about how recordings are to be read."""
 
+import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from gaitzoo.recordings import DEFAULT_FPS
 from gaitzoo.settings import Settings, validate
+
+
+def _as_ratio(value: Any) -> Any:
+    """`16:9`, `16/9` or `1920x1080` as a number. Anything else is left as it is."""
+    sides = re.fullmatch(r"(\d+\.?\d*) *[:/xX] *(\d+\.?\d*)", str(value).strip())
+    return float(sides[1]) / float(sides[2]) if sides and float(sides[2]) else value
+
+
+# A picture's width over its height. No camera's is outside these bounds, so 169 is a slip.
+Aspect = Annotated[float, BeforeValidator(_as_ratio), Field(ge=0.1, le=10)]
 
 
 class Reading(Settings):
     format: Path | None = None  # a YAML description of a skeleton table
     fps: float | None = Field(None, gt=0, le=2000)  # of a video, or a recording with no clock
     likely_fps: float = Field(DEFAULT_FPS, gt=0, le=2000)  # the guess, if nothing states the rate
-    aspect: float | None = Field(None, gt=0)  # width over height, if x and y run from 0 to 1
+    aspect: Aspect | None = None  # of the picture, if x and y run from 0 to 1
     person: str | None = None  # the id of who to follow, if several people walk
     background: Path | None = None  # a clip or picture of the empty scene
     detector: str | None = None  # a person detector on the model hub, for video

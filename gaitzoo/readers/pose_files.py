@@ -14,10 +14,10 @@ from gaitzoo.files import natural_order, read_text
 from gaitzoo.garbage import uncollected
 from gaitzoo.joints import LAYOUTS, joint_named
 from gaitzoo.readers.images import check_length
-from gaitzoo.readers.numbers import frame_times
+from gaitzoo.readers.numbers import finished, frame_times
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.people import follow_one, identify
-from gaitzoo.readers.table_format import load_format
+from gaitzoo.readers.table_format import load_format, with_format
 from gaitzoo.recordings import Array, Notes, Skeleton, count
 
 LEAST_CONFIDENCE = 0.05
@@ -124,7 +124,8 @@ def _poses(values: list[Any], joints: int) -> Array:
 def _walker(
     poses: Array, frames: Array, people: Array, joints: Sequence[str], reading: Reading
 ) -> Skeleton:
+    reading = with_format(reading, load_format(reading.format))
     notes = Notes()
     kept = follow_one(poses, people, notes)
     second = frame_times(None, 2, None, reading, notes)[1]
-    return Skeleton(poses[kept], joints, frames[kept] * second, notes)
+    return finished(Skeleton(poses[kept], joints, frames[kept] * second, notes), reading)

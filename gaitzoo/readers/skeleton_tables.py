@@ -12,10 +12,10 @@ from gaitzoo.errors import RecordingError
 from gaitzoo.files import read_bytes
 from gaitzoo.readers import gist
 from gaitzoo.readers.joint_rows import read_joint_rows
-from gaitzoo.readers.numbers import frame_times, number, numeric_table
+from gaitzoo.readers.numbers import finished, frame_times, number, numeric_table
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.people import follow_one
-from gaitzoo.readers.table_format import TableFormat, column_index, load_format
+from gaitzoo.readers.table_format import TableFormat, column_index, load_format, with_format
 from gaitzoo.readers.tables import HEADER_WITHIN, Table
 from gaitzoo.recordings import Notes, Skeleton
 
@@ -39,7 +39,7 @@ def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
     if not reading.format and (values := gist.parse_published(read_bytes(path))) is not None:
         return gist.gist_skeleton(values)
     format = load_format(reading.format)
-    reading = reading.model_copy(update={"fps": reading.fps or format.fps})
+    reading = with_format(reading, format)
     table = Table(path)
     if format.rows == "joints":
         return read_joint_rows(table, format, reading)
@@ -134,20 +134,9 @@ def _frame_a_row(
     extras = [index for index in (columns.person, columns.time) if index is not None]
     table = numeric_table(source, start, wanted + extras, time=columns.time, names=names)
     positions = table[:, : len(wanted)].reshape(len(table), len(columns.joints), -1)
-    positions[..., 0] *= format.aspect or 1
-    if (
-        positions.shape[2] == 2
-        and not format.aspect
-        and 0 <= np.nanmedian(positions) <= 1
-        and np.nanmax(positions) < 1.5
-    ):
-        raise RecordingError(
-            "x and y run from 0 to 1, so angles depend on the picture's shape: give its width "
-            "over its height in a --format file, as in 'aspect: 1.778'"
-        )
     notes, kept = Notes(), np.arange(len(table))
     if columns.person is not None:
         kept = follow_one(positions, table[:, len(wanted)], notes)
     clock = table[kept, -1] if columns.time is not None else None
     times = frame_times(clock, len(kept), columns.time_unit, reading, notes)
-    return Skeleton(positions[kept], list(columns.joints), times, notes)
+    return finished(Skeleton(positions[kept], list(columns.joints), times, notes), reading)

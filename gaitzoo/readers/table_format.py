@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from gaitzoo.errors import RecordingError, unknown
 from gaitzoo.joints import LAYOUTS, joint_named
+from gaitzoo.readers.options import Aspect, Reading
 from gaitzoo.settings import Settings, read_yaml, validate
 
 Column = PositiveInt | str  # counted from 1, or its name in the header
@@ -25,7 +26,7 @@ class TableFormat(Settings):
     person: Column | None = None
     rename: dict[str, str] = {}  # the file's joint names to ours
     fps: float | None = Field(None, gt=0)
-    aspect: float | None = Field(None, gt=0)  # width over height, if x and y run from 0 to 1
+    aspect: Aspect | None = None  # of the picture, if x and y run from 0 to 1
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:
@@ -49,6 +50,12 @@ class TableFormat(Settings):
 
 def load_format(path: Path | None) -> TableFormat:
     return validate(TableFormat, read_yaml(path), str(path)) if path else TableFormat()
+
+
+def with_format(reading: Reading, format: TableFormat) -> Reading:
+    """The reading options, with the format's rate and aspect where they give none."""
+    stated = {"fps": reading.fps or format.fps, "aspect": reading.aspect or format.aspect}
+    return reading.model_copy(update=stated)
 
 
 def column_index(column: Column, header: list[str]) -> int:
