@@ -12,7 +12,11 @@ from gaitzoo.readers.video import MAX_SECONDS, first_track, open_media
 from gaitzoo.recordings import Array, Notes, Sound, count
 
 _PLAIN = (".wav", ".flac", ".ogg", ".aiff")
-SOUND_SUFFIXES = (*_PLAIN, ".m4a", ".mp3", ".aac", ".opus")
+SOUND_SUFFIXES = (
+    *_PLAIN,
+    *(".m4a", ".mp3", ".aac", ".opus", ".oga", ".mka", ".wma", ".caf", ".aif", ".aifc"),
+    *(".amr", ".3ga", ".au", ".w64", ".ac3"),
+)
 RATES = (1000, 400_000)  # Hz
 
 

@@ -11,9 +11,14 @@ import numpy as np
 from gaitzoo.errors import RecordingError
 from gaitzoo.readers.images import check_length, check_size
 from gaitzoo.readers.options import Reading
-from gaitzoo.recordings import DEFAULT_FPS, Frame, Pictures
+from gaitzoo.recordings import DEFAULT_FPS, Frame, Pictures, Sound
 
-VIDEO_SUFFIXES = (".avi", ".mp4", ".mov", ".m4v", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".mts")
+VIDEO_SUFFIXES = (
+    *(".avi", ".mp4", ".mov", ".m4v", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".asf"),
+    *(".mts", ".m2ts", ".ts", ".vob", ".mxf", ".dv", ".3gp", ".3g2", ".flv", ".ogv", ".gif"),
+)
+# FFmpeg draws some text files as a terminal would, and offers the result as video.
+TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 MAX_SECONDS = 3600
 WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
 SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
@@ -25,6 +30,8 @@ LONG_SECONDS = 12
 def open_media(path: Path) -> Iterator[Any]:
     import av
 
+    if not path.stat().st_size:
+        raise RecordingError("it is empty")
     # An empty list of protocols: a playlist in disguise must not open other files or the network.
     try:
         with (
@@ -44,6 +51,46 @@ def first_track(tracks: Sequence[Any], kind: str) -> Any:
     if tracks[0].codec_context is None:
         raise RecordingError(f"its {kind} track is in a codec that cannot be decoded; convert it")
     return tracks[0]
+
+
+def _video_tracks(media: Any) -> list[Any]:
+    return [track for track in media.streams.video if _is_real_video(track)]
+
+
+def _is_real_video(track: Any) -> bool:
+    """Cover art is not, nor is text, nor a file that FFmpeg took for a picture by its suffix."""
+    from av.stream import Disposition
+
+    if track.disposition & Disposition.attached_pic:
+        return False
+    decoder = track.codec_context
+    if decoder is None:
+        return True  # in an unknown codec, which `first_track` reports
+    return decoder.width > 0 and decoder.name not in TEXT_CODECS
+
+
+def read_media(path: Path, reading: Reading) -> Pictures | Sound:
+    """Read any container that PyAV opens, whatever its suffix.
+
+    Args:
+        path: The file.
+        reading: What the user said about how to read it.
+
+    Returns:
+        Its pictures if it has a video track, and otherwise its sound.
+
+    Raises:
+        RecordingError: If it holds neither, or cannot be decoded.
+    """
+    from gaitzoo.readers.sound import read_sound  # which imports this module
+
+    with open_media(path) as media:
+        has_video, has_sound = bool(_video_tracks(media)), bool(media.streams.audio)
+    if has_video:
+        return read_video(path, reading)
+    if has_sound:
+        return read_sound(path, reading)
+    raise RecordingError("it has neither a video track nor a sound track")
 
 
 def read_video(path: Path, reading: Reading) -> Pictures:
@@ -73,7 +120,7 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
     from av.video.reformatter import VideoReformatter
 
     with open_media(path) as media:
-        stream = first_track(media.streams.video, "video")
+        stream = first_track(_video_tracks(media), "video")
         decoder = stream.codec_context
         decoder.thread_type = "AUTO"
         check_size(decoder.width, decoder.height)
