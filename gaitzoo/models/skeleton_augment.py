@@ -116,5 +116,18 @@ class SkeletonAugment(nn.Module):
     def _tilt(self, x: Tensor) -> Tensor:
         count, _, _, dims = x.shape
         angles = self._spread(x, (count, dims, dims), math.radians(4) * self.strength).triu(1)
-        turn = torch.linalg.matrix_exp(angles - angles.transpose(1, 2))
+        turn = rotations(angles - angles.mT)
         return (x.flatten(1, 2) @ turn).view_as(x)
+
+
+def rotations(skew: Tensor) -> Tensor:
+    """The exponentials of skew-symmetric matrices (N, D, D), for D of 2 or 3.
+
+    This is Rodrigues' formula, because Apple's GPUs have no `torch.linalg.matrix_exp`.
+    """
+    angle = (skew.square().sum((1, 2), keepdim=True) / 2).sqrt()
+    # sin(a) / a and (1 - cos(a)) / a^2, written with sinc so that they hold at a = 0.
+    first_order = torch.sinc(angle / math.pi)
+    second_order = torch.sinc(angle / math.tau).square() / 2
+    identity = torch.eye(skew.shape[-1], device=skew.device)
+    return identity + first_order * skew + second_order * (skew @ skew)
