@@ -4,9 +4,10 @@ import gc
 import json
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,10 +30,33 @@ app = typer.Typer(
 
 Model = Annotated[str, Argument(help="A weights name, a run, bundle or export, or hf:owner/repo.")]
 Out = Annotated[Path | None, Option(help="Where to write. By default, a new folder in runs/.")]
-Format = Annotated[Path | None, Option(help="A YAML file that describes a skeleton table.")]
-Fps = Annotated[float | None, Option(help="The frame rate of recordings that carry no clock.")]
-Background = Annotated[Path | None, Option(help="A clip of the empty scene, for video.")]
-Detector = Annotated[str | None, Option(help="A person detector on the model hub, for video.")]
+
+# The options of every command that reads recordings: each one's type and help.
+READING_OPTIONS = {
+    "format": (Path, "A YAML file that describes a skeleton table."),
+    "layout": (str, "The order of the joints, such as coco-17, if the file does not name them."),
+    "fps": (float, "The frame rate of a video, or of a recording with no clock."),
+    "aspect": (str, "The picture's shape, such as 16:9 or 1.778, if x and y run from 0 to 1."),
+    "person": (str, "The ID of the person to follow, if several people walk."),
+    "background": (Path, "A clip of the empty scene, for video."),
+    "detector": (str, "A person detector on the model hub, for video."),
+}
+
+
+def _with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the reading options in place of the command's `**reading`, which receives them."""
+    *own, _ = signature(command).parameters.values()
+    shared = [
+        Parameter(
+            name,
+            Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind | None, Option(help=text, rich_help_panel="Reading")],
+        )
+        for name, (kind, text) in READING_OPTIONS.items()
+    ]
+    command.__signature__ = Signature(own + shared)  # type: ignore[attr-defined]
+    return command
 
 
 @contextmanager
@@ -57,6 +81,7 @@ class Listing(StrEnum):
 
 
 @app.command()
+@_with_reading_options
 def train(
     recipe: Annotated[str, Argument(help="A YAML file, or the name of a shipped recipe.")],
     data: Annotated[Path | None, Option(help="A data set's folder, or a manifest.")] = None,
@@ -66,36 +91,30 @@ def train(
     out: Out = None,
     changes: Annotated[list[str] | None, Option("--set", help="key=value in the recipe.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
-    format: Format = None,
-    fps: Fps = None,
-    background: Background = None,
-    detector: Detector = None,
+    **reading: Any,
 ) -> None:
     """Train a recipe and score it. With no --data, on simulated recordings."""
     from gaitzoo.settings import parse_changes
 
-    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
     options = {"protocol": protocol, "out": out, "set": parse_changes(changes or []), **reading}
     _show_run(_api("train")(recipe, data, resume=resume, **options))
 
 
 @app.command()
+@_with_reading_options
 def evaluate(
     model: Model,
     data: Annotated[Path, Option(help="A data set's folder, or a manifest.")],
     protocol: Annotated[str | None, Option(help="gallery-probe, to match embeddings.")] = None,
     out: Out = None,
-    format: Format = None,
-    fps: Fps = None,
-    background: Background = None,
-    detector: Detector = None,
+    **reading: Any,
 ) -> None:
     """Score a model on labelled recordings."""
-    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
     _show_run(_api("evaluate")(model, data, protocol=protocol, out=out, **reading))
 
 
 @app.command()
+@_with_reading_options
 def predict(
     model: Model,
     paths: Annotated[
@@ -103,13 +122,9 @@ def predict(
     ],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
     report: Annotated[Path | None, Option(help="An HTML page of what drove each answer.")] = None,
-    format: Format = None,
-    fps: Fps = None,
-    background: Background = None,
-    detector: Detector = None,
+    **reading: Any,
 ) -> None:
     """Label recordings, or decline with a reason."""
-    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
     with _importing():
         predictor = gaitzoo.load(model)
     if predictor.config.card.simulated:
@@ -163,16 +178,13 @@ def export(model: Model, out: Annotated[Path, Option(help="The folder to write."
 
 
 @app.command()
+@_with_reading_options
 def inspect(
     path: Annotated[Path, Argument(help="A recording, a data set's folder or a manifest.")],
     out: Annotated[Path | None, Option(help="The preview picture's file.")] = None,
-    format: Format = None,
-    fps: Fps = None,
-    background: Background = None,
-    detector: Detector = None,
+    **reading: Any,
 ) -> None:
     """Show what was found, repaired and skipped, with a preview picture."""
-    reading = {"format": format, "fps": fps, "background": background, "detector": detector}
     result = gaitzoo.inspect(path, out, **reading)
     show_table(str(path) + " (simulated)" * result.simulated, result.found.items())
     unit = "recordings" if "Data set" in result.found else "times"
