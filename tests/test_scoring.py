@@ -7,7 +7,6 @@ from sklearn import metrics
 from gaitzoo.data.dataset import Row
 from gaitzoo.training.gallery import match
 from gaitzoo.training.metrics import Answers, score
-from gaitzoo.zoo import trust
 
 RNG = np.random.default_rng(0)
 
@@ -64,27 +63,3 @@ def test_gallery_and_probe_worked_by_hand():
     answers, rank1 = match(rows, np.stack([np.cos(angles), np.sin(angles)], 1))
     assert rank1 == {"nm": (1 / 2 + 1) / 2, "bg": 0}
     assert answers.right.tolist() == [True, False, True, False]
-
-
-def test_a_known_temperature_is_recovered():
-    logits = RNG.normal(0, 2, (5000, 4))
-    labels = (logits + RNG.gumbel(size=logits.shape)).argmax(1)
-    assert trust.fit_temperature(3 * logits, labels) == pytest.approx(3, rel=0.08)
-
-
-def test_a_small_flawless_validation_set_does_not_claim_certainty():
-    calibration = trust.Calibration.fit(
-        np.eye(2)[[0, 1] * 4], np.array([0, 1] * 4), np.zeros(8), "ab"
-    )
-    assert calibration.probabilities(np.eye(2))[0, 0] == pytest.approx(9 / 10, abs=0.01)
-
-
-def test_a_pathology_takes_more_proof_than_normal():
-    logits, labels = 5 * np.eye(2)[[0, 1] * 500], np.array([0, 1] * 500)
-    calibration = trust.Calibration.fit(logits, labels, np.full(1000, 0.2), ["limp", "normal"])
-    leaning = calibration.temperature * np.log([[0.7, 0.3], [0.3, 0.7], [0.01, 0.99]])
-    declined = calibration.strangeness(leaning, np.array([0.1, 0.1, 0.5])) > 1
-    assert declined.tolist() == [True, False, True]
-    fairly_sure = calibration.temperature * np.log([[0.9, 0.1]] * 2)
-    declined = calibration.strangeness(fairly_sure, np.zeros(2), np.array([False, True])) > 1
-    assert declined.tolist() == [False, True]

@@ -71,7 +71,7 @@ def test_a_run_folder_of_format_1_still_fuses():
         ("model.safetensors", lambda data: data[:-1] + bytes([data[-1] ^ 1]), "checksum"),
         ("config.json", lambda data: data.replace(b'"lurch"', b'"fine"'), "checksum"),
         ("config.json", lambda data: data[:50], "damaged"),
-        ("config.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "upgrade"),
+        ("config.json", lambda data: re.sub(rb'"format": \d+', b'"format": 99', data), "upgrade"),
     ],
 )
 def test_a_damaged_altered_or_newer_bundle_is_refused(name, change, cause):

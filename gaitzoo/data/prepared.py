@@ -18,6 +18,7 @@ from gaitzoo.data.preprocessing import Outcome, preprocess_each
 from gaitzoo.errors import GaitzooError, RecordingError
 from gaitzoo.files import content_digest, fingerprint
 from gaitzoo.inputs import Input
+from gaitzoo.inputs.domain import Domain
 from gaitzoo.readers import Reading
 from gaitzoo.readers.archives import archived_digest, in_archive
 from gaitzoo.recordings import Array
@@ -33,7 +34,9 @@ class Prepared:
     samples: Stored
     starts: Array
     doubts: list[str | None]
-    origins: list[str]
+    domains: list[Domain]
+    spans: Array  # (samples, 2): each one's start and end in seconds, or NaN
+    guessed: list[bool]  # whether the row's frame rate or aspect was only guessed
     digests: list[str]
     skipped: dict[str, str]  # path to reason
     notes: Counter[str]  # what was repaired, and in how many rows
@@ -90,7 +93,9 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
         stored,
         np.cumsum([0] + [facts[i]["n"] for i in good]),
         [facts[i]["doubt"] for i in good],
-        [facts[i]["origin"] for i in good],
+        [facts[i]["domain"] for i in good],
+        np.array([span for i in good for span in facts[i]["spans"]]),
+        [facts[i]["guessed"] for i in good],
         [digests[i] for i in good],
         skipped,
         Counter(note for i in good for note in facts[i]["notes"]),
@@ -100,8 +105,14 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
 def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
     if (made := outcome.samples) is None:
         return None, {"error": outcome.error or outcome.reason}
-    facts = {"n": len(made.values), "doubt": made.doubt, "origin": made.origin}
-    return made.values, facts | {"notes": [*outcome.notes]}
+    return made.values, {
+        "n": len(made.values),
+        "doubt": made.doubt,
+        "domain": made.domain,
+        "spans": made.spans.round(2).tolist(),
+        "guessed": outcome.guessed,
+        "notes": list(outcome.notes),
+    }
 
 
 def _earlier_rows(family: str) -> dict[str, Callable[[], tuple[Array, Facts]]]:

@@ -26,6 +26,8 @@ class Outcome:
     notes: Notes = field(default_factory=Notes)
     reason: str | None = None  # it is readable, and holds nothing to score
     error: str | None = None
+    person: str | None = None  # who was followed, if there were several people
+    guessed: bool = False  # whether its frame rate or aspect was only guessed
 
 
 def as_recording(source: Source, reading: Reading) -> Recording:

@@ -1,21 +1,38 @@
 """An input turns a recording into what a network takes. Training and prediction share it."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+import numpy as np
+
 from gaitzoo.errors import GaitzooError, RecordingError, unknown
+from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array, Recording
 from gaitzoo.settings import Settings, validate
 
 
 @dataclass
 class Samples:
-    """A recording's cycles, windows or frames, stacked on the first axis."""
+    """A recording's cycles, windows or frames.
+
+    Attributes:
+        values: The samples, stacked on the first axis.
+        doubt: A quality flag: why this looks like no walk. A model then declines it.
+        domain: How the recording was made. A model declines a kind that it has never met.
+        times: (samples, 2), each one's start and end in seconds, if the samples follow a walk
+            through time. They let a model say when the walk changes class.
+    """
 
     values: Array
-    doubt: str | None = None  # why this looks like no walk; a model then declines it
-    origin: str = ""  # how it was made. One that no training row had is foreign to a model.
+    doubt: str | None = None
+    domain: Domain = field(default_factory=dict)
+    times: Array | None = None
+
+    @property
+    def spans(self) -> Array:
+        """The `times`, or NaN in their place."""
+        return np.full((len(self.values), 2), np.nan) if self.times is None else self.times
 
 
 class Input(Settings):

@@ -105,7 +105,7 @@ class Templates(_Square):
         return Samples(
             np.stack([self._resized(image) for image in images]),
             walk.doubt or _doubt(walk),
-            "drawn" if isinstance(recording, Skeleton) else "",
+            {"silhouettes": "drawn" if isinstance(recording, Skeleton) else "filmed"},
         )
 
     def stepping(self, recording: Recording) -> Stepping:

@@ -97,8 +97,11 @@ class SkeletonWindows(Input):
             "pelvis" in self.joints
             and not windows[:, :, self.joints.index("pelvis"), FORWARD].any()
         )
-        origin = "in place" if in_place else "2D" if windows.shape[-1] == 2 else ""
-        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt, origin)
+        domain = {
+            "poses": f"{windows.shape[-1]}D",
+            "travel": "in place" if in_place else "past the sensor",
+        }
+        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt, domain)
 
 
 class CycleFeatures(Input):
@@ -133,7 +136,7 @@ class CycleFeatures(Input):
         values = np.concatenate(whole or [found[0][0]]).astype(self.dtype)
         doubt = doubt or (None if whole else "too short: no whole gait cycle")
         # Angles and areas depend on where a tracker puts its joints, so each is its own origin.
-        return Samples(values, doubt, f"a tracker of {len(skeleton.joints)} joints")
+        return Samples(values, doubt, {"tracker": f"{len(skeleton.joints)} joints"})
 
 
 def _skeleton(input: Input, recording: Recording, dimensions: int) -> Skeleton:

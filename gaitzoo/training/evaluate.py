@@ -22,8 +22,8 @@ from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.batches import batches, joined
 from gaitzoo.zoo.loading import load
+from gaitzoo.zoo.outputs import Outputs
 from gaitzoo.zoo.predictor import Predictor
-from gaitzoo.zoo.trust import pool, reason_to_decline
 
 
 def evaluate(
@@ -49,9 +49,11 @@ def evaluate(
     source = detect_source(Path(data), card.dataset, card.dataset_settings)
     rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]
     prepared = prepare(rows or source.rows, predictor.input, predictor.reading(reading))
-    outputs = _read_out(predictor, prepared)
+    outputs = Outputs.of_samples(
+        *_read_out(predictor, prepared), prepared.counts, prepared.spans, predictor.prototypes
+    )
     if protocol:
-        answers, rank1 = match(prepared.rows, pool(outputs[1], prepared.counts))
+        answers, rank1 = match(prepared.rows, outputs.embeddings)
     else:
         answers, rank1 = _answers(predictor, prepared, outputs), None
     # Gallery and probe must be strangers even to a model that identifies people.
@@ -85,7 +87,7 @@ def _read_out(predictor: Predictor, prepared: Prepared) -> tuple[Array, Array]:
     )
 
 
-def _answers(predictor: Predictor, prepared: Prepared, outputs: tuple[Array, Array]) -> Answers:
+def _answers(predictor: Predictor, prepared: Prepared, outputs: Outputs) -> Answers:
     """Labels are matched to classes by name. One that the model lacks is always an error."""
     known = {label.casefold(): label for label in predictor.classes}
     rows = [replace(r, label=known.get(r.label.casefold(), r.label)) for r in prepared.rows]
@@ -95,11 +97,12 @@ def _answers(predictor: Predictor, prepared: Prepared, outputs: tuple[Array, Arr
             f"The data's labels ({', '.join(others[:8])}) are none of the model's classes "
             f"({', '.join(predictor.classes[:8])})."
         )
-    probabilities, strange = predictor.weigh(outputs, prepared.counts, prepared.origins)
+    decisions = predictor.config.rule.decide(outputs, prepared.doubts, prepared.domains)
+    probabilities = np.array([decision.probabilities for decision in decisions])
     return Answers(
         rows,
         predictor.classes + others,
         np.pad(probabilities, ((0, 0), (0, len(others)))),
-        [reason_to_decline(*each) for each in zip(prepared.doubts, strange, strict=True)],
+        [decision.reason for decision in decisions],
         ["test"] * len(rows),
     )

@@ -18,10 +18,12 @@ from gaitzoo.training.encoding import read_out
 from gaitzoo.training.fitting import fit
 from gaitzoo.training.recipe import Named, Recipe
 from gaitzoo.training.run_folder import Outputs
-from gaitzoo.zoo.bundle import Config, Provenance, read_config, read_tensors
+from gaitzoo.zoo.bundle import Config, read_config, read_tensors
+from gaitzoo.zoo.card import Provenance
+from gaitzoo.zoo.domains import Domains
 from gaitzoo.zoo.loading import find_bundle
+from gaitzoo.zoo.outputs import class_prototypes, distance_to_class, pool
 from gaitzoo.zoo.state import named_backbones, start_from
-from gaitzoo.zoo.trust import class_prototypes, distance_to_class, pool
 
 PROTOTYPE_ROWS = 200  # of each class: enough for a mean
 
@@ -135,7 +137,7 @@ class Experiment:
             mirrored_classes=model.task.mirrored_classes,
             preprocessing=recipe.input,
             fps=rates.pop() if len(rates) == 1 else None,
-            origins=sorted(set(self.prepared.origins)),
+            domains=Domains.of_training([self.prepared.domains[i] for i in trained_on]),
             backbones=named_backbones(model),
             card=card,
         )

@@ -12,9 +12,10 @@ from gaitzoo.training.metrics import score
 from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import read_config
+from gaitzoo.zoo.calibration import Calibration
+from gaitzoo.zoo.decision import UNFAMILIAR
 from gaitzoo.zoo.loading import torch_predictor
 from gaitzoo.zoo.predictor import Predictor
-from gaitzoo.zoo.trust import Calibration, reason_to_decline
 
 
 class Kept:
@@ -41,7 +42,7 @@ class Kept:
             np.concatenate([v[k] for v in self.validations]) for k in range(3)
         )
         free = ~np.isin(rows, scored)
-        return Calibration.fit(logits[free], self.labels[rows[free]], distances[free], self.classes)
+        return Calibration.fit(logits[free], self.labels[rows[free]], distances[free])
 
     def predictor(self, number: int) -> Predictor:
         """A fold's own model, calibrated as it was for scoring."""
@@ -75,7 +76,7 @@ class Kept:
             strangeness = calibration.strangeness(test.logits, test.distances)
             for index, strange in zip(test.rows, strangeness, strict=True):
                 rows.append(self.rows[index])
-                reasons.append(reason_to_decline(self.doubts[index], strange))
+                reasons.append(self.doubts[index] or (UNFAMILIAR if strange > 1 else None))
                 names.append(fold.name)
         return Answers(rows, self.classes, np.concatenate(probabilities), reasons, names)
 

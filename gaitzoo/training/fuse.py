@@ -11,7 +11,8 @@ from gaitzoo.fusion.evidence import create_fusion
 from gaitzoo.training.joined_runs import JoinedRuns
 from gaitzoo.training.metrics import card_scores, score
 from gaitzoo.training.run_folder import Run
-from gaitzoo.zoo.bundle import FUSED, Config, Provenance, read_config, write_fused
+from gaitzoo.zoo.bundle import FUSED, Config, read_config, write_fused
+from gaitzoo.zoo.card import Provenance
 
 _USUAL_NAMES = {
     "templates": "silhouettes",

@@ -15,7 +15,8 @@ from gaitzoo.training.folds import Kept
 from gaitzoo.training.run_folder import Outputs, Run
 from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import read_config
-from gaitzoo.zoo.trust import UNFAMILIAR, Calibration
+from gaitzoo.zoo.calibration import Calibration
+from gaitzoo.zoo.decision import UNFAMILIAR
 
 Key = tuple[str, str, str]  # subject, label and recording
 Events = dict[tuple[int, Key], list[Opinion | None]]  # by fold and key, an opinion for each source

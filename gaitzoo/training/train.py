@@ -179,7 +179,7 @@ class _Training:
             "simulated": config.card.simulated,
             "protocol": self.protocol.name,
             "leaky": config.card.leaky,
-            "calibrated": bool(config.calibration.limits),
+            "calibrated": config.calibration.fitted,
             **scores,
             **model_size(model),
             "seconds": round(seconds, 1),

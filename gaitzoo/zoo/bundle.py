@@ -11,29 +11,16 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.files import atomic, children
 from gaitzoo.recordings import Array
 from gaitzoo.settings import Settings, validate
-from gaitzoo.zoo.trust import Calibration
+from gaitzoo.zoo.calibration import Calibration
+from gaitzoo.zoo.card import Provenance
+from gaitzoo.zoo.decision import Rule
+from gaitzoo.zoo.domains import Domains
+from gaitzoo.zoo.migration import from_format_1
 
-FORMAT = 1
+FORMAT = 2
 CONFIG, TENSORS, ONNX = "config.json", "model.safetensors", "model.onnx"
 FUSED = "fusion"  # in the place of a model's name
 PROTOTYPES = "prototypes"  # the one tensor that is not the network's
-
-
-class Provenance(Settings):
-    """What a model was trained on and how it scored: its card."""
-
-    data: str = ""
-    dataset: str = ""
-    dataset_settings: dict[str, Any] = {}
-    simulated: bool = False
-    subjects: list[str] = []
-    identity: bool = False
-    walks: list[str] = []  # where the label is the person: digests of the training recordings
-    protocol: str = ""
-    leaky: bool = False
-    scores: dict[str, float] = {}
-    terms: str = ""
-    limits: str = ""
 
 
 class Config(Settings):
@@ -44,11 +31,17 @@ class Config(Settings):
     mirrored_classes: list[int] | None = None
     preprocessing: dict[str, Any] = {}
     fps: float | None = None  # of the training recordings, assumed for any without a clock
-    origins: list[str] = [""]  # of the training samples
+    healthy: list[str] = []  # the classes that mean that nothing is wrong
+    domains: Domains = Domains()
     backbones: dict[str, str] = {}  # checksums of those that are named and not stored
     calibration: Calibration = Calibration()
     card: Provenance = Provenance()
     files: dict[str, str] = {}  # name to SHA-256
+
+    @property
+    def rule(self) -> Rule:
+        """How this model decides between answering and declining."""
+        return Rule(self.classes, self.calibration, self.domains, self.healthy)
 
 
 def write_bundle(
@@ -86,6 +79,8 @@ def read_config(folder: Path) -> Config:
         )
     if values.pop("checksum", None) != _checksum(values):
         raise _altered(folder / CONFIG)
+    if version == 1:
+        values = from_format_1(values)
     return validate(Config, values, str(folder / CONFIG))
 
 

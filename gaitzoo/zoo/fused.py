@@ -7,8 +7,8 @@ from gaitzoo.data.preprocessing import Source
 from gaitzoo.errors import GaitzooError, unknown
 from gaitzoo.fusion.evidence import Evidence, Opinion, create_fusion
 from gaitzoo.zoo.bundle import Config
+from gaitzoo.zoo.decision import UNFAMILIAR
 from gaitzoo.zoo.predictor import Prediction, Predictor
-from gaitzoo.zoo.trust import UNFAMILIAR
 
 Event = Mapping[str, Source | None]
 

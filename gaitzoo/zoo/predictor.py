@@ -9,13 +9,14 @@ import numpy as np
 
 from gaitzoo.data.preprocessing import Outcome, Source, as_recording, preprocess, preprocess_each
 from gaitzoo.errors import RecordingError
-from gaitzoo.inputs import parse_input
+from gaitzoo.inputs import Samples, parse_input
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
 from gaitzoo.zoo.batches import Engine
 from gaitzoo.zoo.bundle import Config
-from gaitzoo.zoo.trust import distance_to_class, pool, reason_to_decline
+from gaitzoo.zoo.decision import Decision
+from gaitzoo.zoo.outputs import Outputs
 
 
 @dataclass(frozen=True)
@@ -81,31 +82,25 @@ class Predictor:
         return self.engine(self.input.samples(recording).values)[1].mean(0)
 
     def reading(self, options: dict[str, Any]) -> Reading:
-        return reading_options({"fps": self.config.fps}, options)
+        return reading_options({"likely_fps": self.config.fps}, options)
 
-    def weigh(
-        self, outputs: tuple[Array, Array], counts: Array, origins: Sequence[str]
-    ) -> tuple[Array, Array]:
-        """Recordings' probabilities and strangeness, from the outputs of their `counts` samples."""
-        logits, embeddings = (pool(each, counts) for each in outputs)
-        distances = distance_to_class(self.prototypes, logits, embeddings)
-        foreign = np.array([origin not in self.config.origins for origin in origins])
-        calibration = self.config.calibration
-        strangeness = calibration.strangeness(logits, distances, foreign)
-        return calibration.probabilities(logits), strangeness
+    def decide(self, samples: Samples) -> Decision:
+        """Run the network on one recording's samples, and answer or decline."""
+        counts = np.array([len(samples.values)])
+        logits, embeddings = self.engine(samples.values)
+        outputs = Outputs.of_samples(logits, embeddings, counts, samples.spans, self.prototypes)
+        return self.config.rule.decide(outputs, [samples.doubt], [samples.domain])[0]
 
     def _answer(self, source: Source, outcome: Outcome) -> Prediction:
         name = str(source) if isinstance(source, str | PathLike) else "<in memory>"
         if (samples := outcome.samples) is None:
             return Prediction(name, reason=outcome.reason, error=outcome.error)
-        outputs, counts = self.engine(samples.values), np.array([len(samples.values)])
-        (probabilities,), (strangeness,) = self.weigh(outputs, counts, [samples.origin])
-        reason = reason_to_decline(samples.doubt, strangeness)
+        decision = self.decide(samples)
         return Prediction(
             name,
-            None if reason else self.classes[probabilities.argmax()],
-            dict(zip(self.classes, probabilities.tolist(), strict=True)),
-            reason,
-            strangeness=float(strangeness),
+            self.config.rule.label(decision),
+            dict(zip(self.classes, decision.probabilities.tolist(), strict=True)),
+            decision.reason,
+            strangeness=decision.strangeness,
             notes=dict(outcome.notes),
         )

@@ -1,0 +1,44 @@
+"""A recording's domain: the traits of how it was made that a model may never have met."""
+
+from collections.abc import Sequence
+
+Domain = dict[str, str]  # such as {"view": "side", "silhouettes": "filmed"}
+
+_TRAIN_ON_THEM = "train it on such recordings"
+_USE_3D = "use gait-tcn.gist"
+
+# For each trait and value: what such recordings are called, and what to do about one.
+_WORDS = {
+    ("silhouettes", "filmed"): (
+        "filmed silhouettes",
+        "give a pose estimator's joints to gait-tcn.gist-2d",
+    ),
+    ("silhouettes", "drawn"): ("silhouettes drawn from skeletons", "use a skeleton model"),
+    ("view", "front"): ("walks seen from the front", "film the walk from the side"),
+    ("view", "side"): ("walks seen from the side", "film the walk from the front"),
+    ("poses", "2D"): ("2D poses", "use gait-tcn.gist-2d"),
+    ("poses", "3D"): ("3D skeletons", _USE_3D),
+    ("travel", "in place"): (
+        "walks in place, as on a treadmill or with a sensor that follows",
+        "record a walk past a fixed sensor",
+    ),
+    ("travel", "past the sensor"): ("walks past a fixed sensor", "record a walk in place"),
+    ("length", "brief"): ("walks much shorter than its window", "record more strides"),
+    ("length", "full"): ("walks that fill its window", "cut the walk to the length it knows"),
+}
+
+
+def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
+    """The reason for declining a recording whose `trait` has none of the `known` values."""
+    found, advice = _words(trait, value)
+    usual = " and ".join(_words(trait, each)[0] for each in known)
+    return (
+        f"untested domain: this model knows {usual}, and has not been shown to handle {found}. "
+        f"Instead, {advice}, or {_TRAIN_ON_THEM}"
+    )
+
+
+def _words(trait: str, value: str) -> tuple[str, str]:
+    if trait == "tracker":
+        return f"a tracker of {value}", _USE_3D
+    return _WORDS.get((trait, value), (f"recordings whose {trait} is {value}", "use another model"))
