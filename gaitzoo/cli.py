@@ -126,6 +126,10 @@ def predict(
 ) -> None:
     """Label recordings, or decline with a reason."""
     with _importing():
+        if report:
+            from gaitzoo.reports.page import check_report_path
+
+            check_report_path(report)  # before the work, which can take minutes
         predictor = gaitzoo.load(model)
     if predictor.config.card.simulated:
         console.print("This model was trained on simulated data only.", style="yellow")

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,10 +16,12 @@ from platformdirs import user_cache_path
 from gaitzoo.errors import GaitzooError, RecordingError
 
 MAX_TEXT_BYTES = 2**29
-_STRAYS = {"thumbs.db", "desktop.ini", "__macosx"}
+SCRATCH_PREFIX = ".gaitzoo-part-"  # starts the name of whatever is still being written
+_STRAYS = {"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "icon\r"}
 
 
 def cache_folder() -> Path:
+    """The user's cache folder, or `GAITZOO_CACHE`. It is made if there is none."""
     folder = Path(os.environ.get("GAITZOO_CACHE") or user_cache_path("gaitzoo"))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds what patients' files hold
     return folder
@@ -37,6 +39,7 @@ def is_stray(name: str) -> bool:
 
 
 def children(folder: Path) -> list[Path]:
+    """What a folder holds, in natural order, without hidden and stray files."""
     names = [entry.name for entry in os.scandir(folder) if not is_stray(entry.name)]
     return [folder / name for name in sorted(names, key=natural_order)]
 
@@ -81,20 +84,57 @@ def content_digest(path: Path) -> str:
 
 
 def check_free(folder: Path, but: str = "") -> None:
-    if folder.is_file() or folder.is_dir() and any(p.name != but for p in children(folder)):
+    """Refuse an output folder that holds anything but hidden files and the one named `but`.
+
+    Raises:
+        GaitzooError: If `folder` is in use, or is a file.
+    """
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise GaitzooError(f"{folder} is a file: choose a new or empty folder.")
+    if any(path.name != but for path in children(folder)):
+        holds_a_run = (folder / "split.json").is_file()
+        hint = " If training was interrupted there, --resume goes on." if holds_a_run else ""
+        raise GaitzooError(f"{folder} is not empty: choose another folder.{hint}")
+
+
+def check_replaceable(path: Path, is_ours: Callable[[Path], bool], what: str) -> None:
+    """Refuse an output file's name, unless it is free or names an earlier output of this kind.
+
+    Args:
+        path: Where the user asked for the output.
+        is_ours: Tells from an existing file's content whether gaitzoo wrote it.
+        what: The kind of output, for the message.
+
+    Raises:
+        GaitzooError: If something else is there.
+    """
+    if path.exists() and not (path.is_file() and is_ours(path)):
         raise GaitzooError(
-            f"{folder} is not empty: choose another --out. A run there can --resume."
+            f"{path} exists and is not marked as a {what} by gaitzoo, so it is left as it is. "
+            f"Give the {what} a name of its own."
         )
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path`, file or folder, only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
+    """A scratch path that becomes `path`, file or folder, only once it is whole.
+
+    A file at `path` is replaced, so check a name that the user chose first. A folder at `path`
+    is added to, and loses nothing.
+    """
+    target = path.resolve()  # write through a link, not over it
+    target.parent.mkdir(parents=True, exist_ok=True)
+    into_folder = target.is_dir()
+    home = target if into_folder else target.parent
+    scratch = home / f"{SCRATCH_PREFIX}{uuid.uuid4().hex[:8]}-{target.name}"
     try:
         yield scratch
-        scratch.replace(path)
+        if into_folder and scratch.is_dir():
+            _move_contents(scratch, target)
+        else:
+            scratch.replace(target)
     except OSError as error:
         error.filename = error.filename or str(path)  # so that a full disk is named
         raise
@@ -103,7 +143,24 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def _move_contents(source: Path, folder: Path) -> None:
+    """Move all that `source` holds into `folder`, or none of it."""
+    names = [path.name for path in source.iterdir()]
+    for name in names:
+        if os.path.lexists(folder / name):
+            raise GaitzooError(f"{folder / name} already exists: choose another folder.")
+    try:
+        for name in names:
+            (source / name).rename(folder / name)
+    except BaseException:
+        for name in names:
+            if not (source / name).exists():
+                (folder / name).rename(source / name)
+        raise
+
+
 def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 text whole or not at all."""
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 

@@ -11,7 +11,7 @@ from gaitzoo import parallel
 from gaitzoo.data import cache
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import open_source
-from gaitzoo.files import cache_folder
+from gaitzoo.files import SCRATCH_PREFIX, cache_folder
 from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.readers import Reading
 
@@ -100,11 +100,31 @@ def test_only_our_own_unused_and_half_made_files_are_deleted(monkeypatch):
     (home / "thesis.json").touch()
     for path in home.iterdir():
         os.utime(path, (long_ago, long_ago))
-    (home / f".12345678-{new}.bin").touch()
+    (home / f"{SCRATCH_PREFIX}12345678-{new}.bin").touch()
     cache.cached(used, list)
     cache.cached(new, lambda: [np.ones(3)])
     left = sorted(path.stem for path in home.iterdir() if path.suffix != ".lock")
     assert left == [used, used, new, new, "thesis"]
+
+
+def test_old_files_that_are_only_named_like_ours_are_kept(monkeypatch):
+    monkeypatch.setenv("GAITZOO_CACHE", "cache")
+    home, long_ago = cache_folder() / "arrays", time.time() - 400 * 86400
+    home.mkdir()
+    theirs = {
+        f"{'1' * 32}.bin": "weights",
+        f"{'2' * 32}.json": '{"shape": [7], "dtype": "uint8"}',
+        f"{'2' * 32}.bin": "7 bytes",
+        f"{'3' * 64}.json": "[1, 2]",
+        f"{'4' * 32}.lock": "",
+        "123e4567-e89b-12d3-a456-426614174000.json": "{}",
+        f".{'5' * 32}.bin": "hidden",
+    }
+    for name, text in theirs.items():
+        (home / name).write_text(text)
+        os.utime(home / name, (long_ago, long_ago))
+    cache.cached("c" * 32, lambda: [np.ones(3)])
+    assert {name: (home / name).read_text() for name in theirs} == theirs
 
 
 @pytest.mark.parametrize("way", ["WORTH_PROCESSES", "WORTH_THREADS"])

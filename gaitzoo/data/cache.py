@@ -1,6 +1,7 @@
 """Arrays kept on disk under a key, written as they are made and read back memory-mapped."""
 
 import json
+import math
 import os
 import re
 import time
@@ -8,17 +9,17 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from filelock import FileLock
 
-from gaitzoo.files import atomic, cache_folder, write_text
+from gaitzoo.files import SCRATCH_PREFIX, atomic, cache_folder, write_text
 from gaitzoo.recordings import Array
 
-LARGE_BYTES = 2**28
+LARGE_BYTES = 2**28  # from here on, rows are read from the file and not through the map
 KEPT_SECONDS = 30 * 86400  # since it was last used
-_OURS = re.compile(r"[0-9a-f.-]{32,}\.(bin|json|lock)")
+_KEY = re.compile(r"[0-9a-f]{32}(-[0-9a-f]{32})*")  # one or more fingerprints
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,14 @@ class Stored:
         return _open, (self.key,)
 
 
+class _Index(NamedTuple):
+    """What `KEY.json` says of the bare values in `KEY.bin`."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    facts: Any
+
+
 def cached(
     key: str, make: Callable[[], Iterable[Array]], facts: Callable[[], Any] = dict
 ) -> Stored:
@@ -40,20 +49,15 @@ def cached(
 
     `facts()` is called once they are all made, and its JSON is kept with them.
     """
-    if stored := _open(key):
+    stored = _open(key)
+    if stored:
         return stored
     home = _home()
     home.mkdir(exist_ok=True)
     with FileLock(home / f"{key}.lock"):  # another run may be making the same array
         if not _open(key):
             _tidy(key)
-            shape, dtype = [0], "uint8"
-            with atomic(home / f"{key}.bin") as scratch, scratch.open("wb") as file:
-                for chunk in make():
-                    file.write(chunk.tobytes())
-                    shape, dtype = [shape[0] + len(chunk), *chunk.shape[1:]], chunk.dtype.name
-            index = {"shape": shape, "dtype": dtype, "facts": facts()}
-            write_text(home / f"{key}.json", json.dumps(index))
+            _write(key, make, facts)
     stored = _open(key)
     assert stored is not None
     return stored
@@ -81,18 +85,39 @@ def _home() -> Path:
     return cache_folder() / "arrays"
 
 
-def _open(key: str) -> Stored | None:
-    index_path, path = (_home() / f"{key}.{suffix}" for suffix in ("json", "bin"))
+def _write(key: str, make: Callable[[], Iterable[Array]], facts: Callable[[], Any]) -> None:
+    shape, dtype = [0], "uint8"
+    with atomic(_home() / f"{key}.bin") as scratch:
+        with scratch.open("wb") as file:
+            for chunk in make():
+                file.write(chunk.tobytes())
+                shape, dtype = [shape[0] + len(chunk), *chunk.shape[1:]], chunk.dtype.name
+        # Before the array has its name, as only its index shows that it may be deleted.
+        index = {"shape": shape, "dtype": dtype, "facts": facts()}
+        write_text(_home() / f"{key}.json", json.dumps(index))
+
+
+def _read_index(key: str) -> _Index | None:
+    """None if the file is absent, damaged or another program's."""
     try:
-        index = json.loads(index_path.read_bytes())
-        shape, dtype = tuple(index["shape"]), index["dtype"]
-        values: Any = np.memmap(path, dtype, "r", shape=shape) if shape[0] else []
+        index = _Index(**json.loads((_home() / f"{key}.json").read_bytes()))
+        return _Index(tuple(map(int, index.shape)), np.dtype(index.dtype), index.facts)
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _open(key: str) -> Stored | None:
+    index, path = _read_index(key), _home() / f"{key}.bin"
+    if index is None:
+        return None
+    try:
+        values: Any = np.memmap(path, index.dtype, "r", shape=index.shape) if index.shape[0] else []
     except (OSError, ValueError):  # absent or cut short
         return None
     with suppress(OSError):  # it may be another user's
-        os.utime(index_path)
+        os.utime(path.with_suffix(".json"))
         os.utime(path)
-    return Stored(key, np.asarray(values), index["facts"])
+    return Stored(key, np.asarray(values), index.facts)
 
 
 def _last_used(path: Path) -> float:
@@ -103,10 +128,28 @@ def _last_used(path: Path) -> float:
 
 
 def _tidy(key: str) -> None:
-    """Delete what has long been unused, and what a killed run had written of this array."""
-    for path in _home().iterdir():
-        half_made = path.name.startswith(".") and path.stem.endswith(key)
-        stale = path.stem != key and time.time() - _last_used(path) > KEPT_SECONDS
-        if _OURS.fullmatch(path.name) and (half_made or stale):
-            with suppress(OSError):
-                path.unlink()
+    """Delete what has long been unused, and what a killed run had written of this array.
+
+    `GAITZOO_CACHE` may name a folder that other programs use, and they too name files by digests.
+    So a file is deleted only if it has our scratch prefix, or an index of ours vouches for it.
+    """
+    for path in list(_home().iterdir()):
+        unused = time.time() - _last_used(path) > KEPT_SECONDS
+        with suppress(OSError):  # another run may be tidying too
+            if path.name.startswith(SCRATCH_PREFIX):
+                if unused or path.stem.endswith(key):
+                    path.unlink()
+            elif unused and path.suffix == ".json" and path.stem != key:
+                _delete_if_ours(path.stem)
+
+
+def _delete_if_ours(key: str) -> None:
+    index = _read_index(key) if _KEY.fullmatch(key) else None
+    if index is None:
+        return
+    sizes = {"bin": math.prod(index.shape) * index.dtype.itemsize, "lock": 0}
+    for suffix, size in sizes.items():
+        path = _home() / f"{key}.{suffix}"
+        if path.is_file() and path.stat().st_size == size:
+            path.unlink()
+    (_home() / f"{key}.json").unlink()

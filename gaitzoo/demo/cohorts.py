@@ -12,8 +12,7 @@ from gaitzoo.console import console
 from gaitzoo.demo import camera
 from gaitzoo.demo.microphone import RATE, footsteps
 from gaitzoo.demo.walker import GAITS, JOINTS, Person, Walk, walk
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic, cache_folder, content_digest, fingerprint, write_csv
+from gaitzoo.files import atomic, cache_folder, check_free, content_digest, fingerprint, write_csv
 from gaitzoo.recordings import Array
 from gaitzoo.transforms.drawing import crop
 from gaitzoo.transforms.templates import align, gei
@@ -140,23 +139,28 @@ def write_cohort(name: str, folder: Path) -> None:
         COHORTS[name](scratch)
 
 
-def write_demo(folder: Path) -> None:
-    """Write every cohort under `folder`."""
-    for name in COHORTS:
-        if (folder / name).exists() and not is_simulated(folder / name):
-            raise GaitzooError(f"{folder / name} already exists: choose another folder.")
-    for name in COHORTS:
-        if not (folder / name).exists():
-            write_cohort(name, folder / name)
+def write_demo(folder: str | Path) -> None:
+    """Write the simulated cohorts, each in a folder of its own. Those already there are kept.
+
+    Args:
+        folder: Where the cohorts' folders go.
+
+    Raises:
+        GaitzooError: If a cohort's folder holds something else. Nothing is written then.
+    """
+    missing = [name for name in COHORTS if not Path(folder, name, MARKER).is_file()]
+    for name in missing:
+        check_free(Path(folder, name))
+    for name in missing:
+        write_cohort(name, Path(folder, name))
 
 
 def cached_cohort(name: str) -> Path:
     """The folder of a cohort, simulated on first use."""
     from filelock import FileLock
 
-    folder = (
-        cache_folder() / f"demo-{fingerprint(content_digest(Path(__file__).parent))[:8]}" / name
-    )
+    simulator = fingerprint(content_digest(Path(__file__).parent))  # a new one gets a new folder
+    folder = cache_folder() / f"demo-{simulator[:8]}" / name
     with FileLock(cache_folder() / f"demo-{name}.lock"):
         if not folder.exists():
             write_cohort(name, folder)
@@ -164,4 +168,5 @@ def cached_cohort(name: str) -> Path:
 
 
 def is_simulated(path: Path) -> bool:
+    """Whether a path lies in a simulated cohort."""
     return any((folder / MARKER).is_file() for folder in (path, *path.absolute().parents))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +17,17 @@ from gaitzoo.readers import Reading, read
 from gaitzoo.readers.images import IMAGE_SUFFIXES
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Recording, Skeleton, Sound
+from gaitzoo.reports.preview_file import preview_path, save_preview
 from gaitzoo.reports.previews import preview
 from gaitzoo.transforms.tracks import FRAME_JOINTS
+
+MOST_LABELS_LISTED = 12  # where the label is the person, there can be hundreds
 
 
 @dataclass
 class Inspection:
+    """What `inspect` found, in words, and where its preview is."""
+
     found: dict[str, str]
     notes: dict[str, int]  # for one recording, times; for a data set, recordings
     skipped: dict[str, str] = field(default_factory=dict)
@@ -32,20 +36,31 @@ class Inspection:
 
 
 def inspect(path: str | Path, out: str | Path | None = None, **reading: Any) -> Inspection:
-    """Look at one recording or a whole data set. The preview goes to `out`, or a free name here."""
+    """Look at one recording or a whole data set, and draw a preview.
+
+    Args:
+        path: A recording, a data set's folder or a manifest.
+        out: The preview picture's file. By default, the first free `preview-N.png` here.
+        **reading: Reading options, such as `fps=25`.
+
+    Returns:
+        What was found, repaired and skipped.
+
+    Raises:
+        GaitzooError: If nothing can be read, or `out` names a file that is not an earlier preview.
+    """
     path = Path(path)
     options = reading_options(reading)
     if not path.exists():
         raise GaitzooError(f"{path} does not exist.")
+    preview_path(out)  # refuses a name before the reading, which can take minutes
     if _is_data_set(path):
         source = detect_source(path)
         result, first = _many(source.name, source.rows, options)
     else:
         result, first = _one(path, options), Row(path, "", "", "")
     result.simulated = is_simulated(path)
-    names = (Path(f"preview-{number}.png") for number in count(1))
-    result.preview = Path(out) if out else next(name for name in names if not name.exists())
-    preview(read(first.path, first.options(options))).savefig(result.preview)
+    result.preview = save_preview(preview(read(first.path, first.options(options))), out)
     return result
 
 
@@ -80,12 +95,14 @@ def _one(path: Path, reading: Reading) -> Inspection:
 def _many(name: str, rows: list[Row], reading: Reading) -> tuple[Inspection, Row]:
     prepared = prepare(rows, _input_for(rows, reading), reading)
     labels = Counter(row.label for row in prepared.rows)
-    listed = [f"{label} ({number})" for label, number in list(labels.items())[:12]]
+    listed = [f"{label} ({number})" for label, number in labels.items()]
+    if len(listed) > MOST_LABELS_LISTED:
+        listed[MOST_LABELS_LISTED:] = ["..."]
     found = {
         "Data set": name,
         "Usable recordings": f"{len(prepared.rows)} of {len(rows)}",
         "Subjects": str(len({row.subject for row in prepared.rows})),
-        f"{len(labels)} classes": ", ".join(listed + ["..."] * (len(labels) > 12)),
+        f"{len(labels)} classes": ", ".join(listed),
     }
     doubts = Counter(f"would be declined, {doubt}" for doubt in prepared.doubts if doubt)
     return Inspection(found, prepared.notes + doubts, prepared.skipped), prepared.rows[0]

@@ -10,7 +10,7 @@ from gaitzoo.data.preprocessing import preprocess
 from gaitzoo.files import write_text
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows
 from gaitzoo.recordings import Array
-from gaitzoo.reports.page import embedded, figure, render
+from gaitzoo.reports.page import check_report_path, embedded, figure, render
 from gaitzoo.reports.previews import show_poses, show_row
 from gaitzoo.transforms.gait_features import FEATURES
 from gaitzoo.zoo.fused import FusedPredictor
@@ -26,6 +26,7 @@ def write_report(
     predictions: Sequence[Prediction],
     **options: Any,
 ) -> None:
+    check_report_path(Path(path))
     entries = []
     for index, (source, prediction) in enumerate(zip(sources, predictions, strict=True)):
         parts = [(predictor, source)]

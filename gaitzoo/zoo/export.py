@@ -42,7 +42,19 @@ class _ReadOut(nn.Module):
 
 
 def export(model: str | Path, out: str | Path) -> float:
-    """Write the export, and return its largest difference in probability from the original."""
+    """Write a model as ONNX, once it has been checked against the original.
+
+    Args:
+        model: A weights name, a run or a bundle.
+        out: A new or empty folder. Hidden files in it are left as they are.
+
+    Returns:
+        The largest difference between a probability of the export's and of the original's.
+
+    Raises:
+        GaitzooError: If `out` is in use, the `onnx` extra is not installed, or the model cannot
+            be exported faithfully.
+    """
     folder, out = find_bundle(model), Path(out)
     check_free(out)
     config = read_config(folder)
