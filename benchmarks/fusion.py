@@ -11,7 +11,7 @@ from runs import run
 from gaitzoo.fusion.evidence import Evidence, Opinion, create_fusion
 from gaitzoo.readers import read
 from gaitzoo.recordings import Skeleton
-from gaitzoo.training.folds import Kept
+from gaitzoo.training.fold_outputs import FoldOutputs
 from gaitzoo.zoo.fused import opinion_of
 
 SENSORS = ("1", "2")
@@ -40,7 +40,9 @@ FAULTS: dict[str, Change] = {
 Event = tuple[str, list[Opinion | None]]  # the label, and each source's opinion
 
 
-def sensor_events(kept: Kept, number: int, rng: np.random.Generator) -> dict[str, list[Event]]:
+def sensor_events(
+    kept: FoldOutputs, number: int, rng: np.random.Generator
+) -> dict[str, list[Event]]:
     """A fold's walks as two sensors saw them: clean, and with either one under each fault."""
     predictor, views = kept.predictor(number), defaultdict(dict)
     for row in (kept.rows[index] for index in kept.folds[number].test):
@@ -74,7 +76,7 @@ def errors(
 
 def two_sensors() -> dict[str, dict[str, int]]:
     """Errors under loso, fitted on the other subjects' clean walks and other kinds of fault."""
-    kept, rng = Kept(run("gait-tcn-loso")), np.random.default_rng(0)
+    kept, rng = FoldOutputs(run("gait-tcn-loso")), np.random.default_rng(0)
     known, totals = [kept.classes] * 2, defaultdict(lambda: defaultdict(int))
     folds = [sensor_events(kept, number, rng) for number in range(len(kept.folds))]
     for test in folds:
@@ -99,8 +101,8 @@ def composed_tasks() -> dict[str, float]:
     So one source always has an input that is none of its business.
     """
     walks, sounds, rng = (
-        Kept(run("gait-tcn-loso")),
-        Kept(run("gaf-audio-footsteps")),
+        FoldOutputs(run("gait-tcn-loso")),
+        FoldOutputs(run("gaf-audio-footsteps")),
         np.random.default_rng(0),
     )
     gaits, noises = (

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from gaitzoo.joints import LAYOUTS, opposites
 from gaitzoo.readers import read
 from gaitzoo.recordings import Array, Skeleton
-from gaitzoo.training.folds import Kept
+from gaitzoo.training.fold_outputs import FoldOutputs
 from gaitzoo.zoo.predictor import Prediction
 
 Change = Callable[[Skeleton, np.random.Generator], Skeleton]
@@ -52,7 +52,7 @@ def top(said: Prediction) -> str | None:
 
 def altered_walks(name: str) -> dict[str, dict[str, float]]:
     """Each fold's model on one file of each of its test walks, the sensors in turn."""
-    kept, rng = Kept(run(name)), np.random.default_rng(0)
+    kept, rng = FoldOutputs(run(name)), np.random.default_rng(0)
     truth, answers = [], {title: [] for title in CHANGES}
     for number, fold in enumerate(kept.folds):
         predictor = kept.predictor(number)

@@ -1,35 +1,75 @@
 """Ways to split rows into folds. They know nothing of files or models."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from gaitzoo.data.dataset import Row
+from gaitzoo.data.splitting import (
+    Indices,
+    Unit,
+    deal,
+    grouped,
+    hold_out,
+    hold_out_every_class,
+    labels_of,
+    testable,
+)
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import natural_order
 from gaitzoo.settings import Settings
 
-Indices = list[int]
+# A class with fewer walks to train on cannot spare those that were held out for validation.
+SCARCE_WALKS = 5
 
 
 @dataclass(frozen=True)
 class Fold:
-    """Indices into the rows. Validation rows are taken from the training side."""
+    """One division of the rows, as indices. Validation rows are taken from the training side.
+
+    Attributes:
+        name: What the results call it.
+        train: The rows to train on.
+        validation: The rows whose outputs calibrate the model.
+        test: The rows to score.
+        refit: Whether the scored model is trained once more, with the validation rows.
+        inner: In the place of `validation`: groups of the training rows, each of which is held out
+            in turn from a model that serves only to give outputs to calibrate on.
+    """
 
     name: str
     train: Indices
     validation: Indices
     test: Indices
+    refit: bool = False
+    inner: list[Indices] = field(default_factory=list)
+
+    @property
+    def training_side(self) -> Indices:
+        """The training and validation rows."""
+        return sorted(self.train + self.validation)
+
+    @property
+    def trained_on(self) -> Indices:
+        """The rows that the scored model's weights saw."""
+        return self.training_side if self.refit else self.train
+
+    @property
+    def held_out(self) -> Indices:
+        """The rows of the training side that give outputs to calibrate on."""
+        return self.validation + [index for group in self.inner for index in group]
 
     def with_validation(self) -> "Fold":
-        return replace(self, train=sorted(self.train + self.validation), validation=[])
+        """This fold, training on its whole training side."""
+        return Fold(self.name, self.training_side, [], self.test)
 
 
 class Protocol(Settings):
+    """How rows are split for training and testing: the `protocol` section of a recipe."""
+
     name: Literal["holdout", "loso", "kfold", "folds", "gallery-probe", "random"] = "holdout"
     test: float = Field(0.2, gt=0, lt=1)  # share, for holdout and random
     validation: float = Field(0.12, ge=0, lt=1)  # share of the training side
@@ -43,31 +83,32 @@ class Protocol(Settings):
     refit: bool | None = None  # train again with the validation rows; by default, if data is scarce
 
     def split(self, rows: Sequence[Row], seed: int) -> list[Fold]:
-        folds: list[Fold] = []
-        views = sorted({row.view for row in rows}, key=natural_order) if self.per_view else [None]
-        for view in views:
-            among = [i for i, row in enumerate(rows) if view in (None, row.view)]
-            for name, test in self._tests(rows, among, seed):
-                side = sorted(set(among) - set(test))
-                if self.name == "folds" and name == "test":
-                    given = [i for i in side if rows[i].fold in ("val", "validation")]
-                else:
-                    given = []
-                fold = self.fit_on(rows, side, seed + len(folds), given)
-                folds.append(replace(fold, name=f"{view}-{name}" if view else name, test=test))
-        if self.out_of_fold and self.name in ("loso", "kfold", "folds") and len(folds) > len(views):
-            folds = folds if self.only else [fold.with_validation() for fold in folds]
-        for fold in folds:
-            self._check(rows, fold)
-        if absent := set(self.only) - {fold.name for fold in folds}:
-            names = ", ".join(fold.name for fold in folds)
-            raise GaitzooError(f"There is no fold '{min(absent)}'. The folds are: {names}.")
-        return [fold for fold in folds if fold.name in self.only or not self.only]
+        """Divide the rows so that every class with two subjects is both trained on and tested.
 
-    def fit_on(self, rows: Sequence[Row], side: Indices, seed: int, given: Indices) -> Fold:
-        """Divide a training side into rows to train on and rows to validate on."""
-        validation = given or _hold_out(rows, side, self.validation, self._unit(rows), seed)
-        return Fold("all", sorted(set(side) - set(validation)), validation, [])
+        Args:
+            rows: The whole data set.
+            seed: Sets who is held out.
+
+        Returns:
+            The folds. A class with one subject is in no test, since no model could have learnt it.
+
+        Raises:
+            GaitzooError: If the rows cannot be so divided.
+        """
+        everything = list(range(len(rows)))
+        views = grouped(everything, lambda i: rows[i].view) if self.per_view else {"": everything}
+        folds: list[Fold] = []
+        for view, among in views.items():
+            for fold in self._folds_among(rows, among, seed, len(folds)):
+                folds.append(replace(fold, name=f"{view}-{fold.name}" if view else fold.name))
+        if self._may_pool_tests and len(folds) > len(views):
+            folds = [fold.with_validation() for fold in folds]
+        names = [fold.name for fold in folds]
+        if absent := set(self.only) - set(names):
+            raise GaitzooError(
+                f"There is no fold '{min(absent)}'. The folds are: {', '.join(names)}."
+            )
+        return [fold for fold in folds if fold.name in self.only or not self.only]
 
     def classes(self, rows: Sequence[Row]) -> list[str]:
         """The labels to train on. Gallery and probe people are never among them."""
@@ -76,46 +117,88 @@ class Protocol(Settings):
         return sorted(labels, key=lambda label: (natural_order(label), label))
 
     def is_identity(self, rows: Sequence[Row]) -> bool:
+        """Whether the label is the person."""
         agree = all(row.label.casefold() == row.subject.casefold() for row in rows)
         return agree if self.identity is None else self.identity
 
+    def unit(self, rows: Sequence[Row]) -> Unit:
+        """What this protocol keeps on one side of a split."""
+        if self.name == "random":
+            return _file
+        return walk_of if self.is_identity(rows) else subject_of
+
     def leaks(self, rows: Sequence[Row], folds: Sequence[Fold]) -> bool:
         """Whether any fold is tested on people (for identity, walks) that it was trained on."""
-        unit = _recording if self.is_identity(rows) else _subject
-        return self.name == "random" or any(_shared(rows, fold, unit) for fold in folds)
+        unit = self.unit(rows)
+        return self.name == "random" or any(on_both_sides(rows, fold, unit) for fold in folds)
 
     def refits(self, rows: Sequence[Row], fold: Fold) -> bool:
         """Whether the validation rows are too precious to leave out of the model that is scored."""
-        if self.refit is not None or not fold.validation:
-            return bool(self.refit and fold.validation)
-        walks = Counter(
-            label for label, _ in {(rows[i].label, _recording(rows[i])) for i in fold.train}
-        )
-        return min(walks.values()) < 5
+        if not fold.validation:
+            return False
+        if self.refit is not None:
+            return self.refit
+        walks = {(rows[i].label, walk_of(rows[i])) for i in fold.train}
+        return min(Counter(label for label, _ in walks).values()) < SCARCE_WALKS
 
-    def _unit(self, rows: Sequence[Row]) -> Callable[[Row], object]:
-        if self.name == "random":
-            return lambda row: row.path
-        return _recording if self.is_identity(rows) else _subject
+    def pools_tests(self, folds: Sequence[Fold]) -> bool:
+        """Whether each of these folds is calibrated on the others' test outputs."""
+        return self._may_pool_tests and len(folds) > 1 and not any(f.held_out for f in folds)
+
+    @property
+    def _may_pool_tests(self) -> bool:
+        return self.out_of_fold and self.name in ("loso", "kfold", "folds") and not self.only
+
+    def _folds_among(
+        self, rows: Sequence[Row], among: Indices, seed: int, earlier: int
+    ) -> list[Fold]:
+        """The folds of one view, or of all together, which come after `earlier` others."""
+        unit = self.unit(rows)
+        needed = [] if self.name == "gallery-probe" else testable(rows, among, unit)
+        folds: list[Fold] = []
+        for name, test in self._tests(rows, among, seed):
+            side = sorted(set(among) - set(test))
+            validation = self._validation(rows, side, name, seed + earlier + len(folds))
+            train = sorted(set(side) - set(validation))
+            fold = Fold(name, train, validation, test)
+            self._check_walks(rows, fold)
+            if self.name != "gallery-probe":
+                fold = self._without_unlearnt(rows, fold, needed)
+            if fold.test:
+                folds.append(replace(fold, refit=self.refits(rows, fold)))
+        if not folds or any(len(labels_of(rows, fold.train)) < 2 for fold in folds):
+            raise GaitzooError(
+                f"Too few subjects for '{self.name}': it must hold some out and still train on "
+                "every class. If the label is the person, add --set protocol.identity=true."
+            )
+        self._check_tested(rows, folds, needed)
+        return folds
+
+    def _validation(self, rows: Sequence[Row], side: Indices, fold: str, seed: int) -> Indices:
+        if self.name == "folds" and fold == "test":
+            given = [i for i in side if rows[i].fold in ("val", "validation")]
+            if given:
+                return given
+        return hold_out(rows, side, self.validation, self.unit(rows), seed)
 
     def _tests(
         self, rows: Sequence[Row], among: Indices, seed: int
     ) -> Iterator[tuple[str, Indices]]:
-        unit = self._unit(rows)
+        unit = self.unit(rows)
         if self.name in ("holdout", "random"):
-            yield "test", _hold_out(rows, among, self.test, unit, seed)
+            yield "test", hold_out_every_class(rows, among, self.test, unit, seed)
         elif self.name == "kfold":
-            groups = [group for stratum in _strata(rows, among, unit, seed) for group in stratum]
-            if len(groups) < self.folds:
-                raise GaitzooError(f"{len(groups)} subjects cannot fill {self.folds} folds.")
-            for k in range(self.folds):
-                yield str(k + 1), sorted(i for group in groups[k :: self.folds] for i in group)
+            units = len({unit(rows[i]) for i in among})
+            if units < self.folds:
+                raise GaitzooError(f"{units} subjects cannot fill {self.folds} folds.")
+            for number, hand in enumerate(deal(rows, among, self.folds, unit, seed), 1):
+                yield str(number), hand
         elif self.name == "loso":
             if self.is_identity(rows):
                 raise GaitzooError("The label is the person, so loso cannot work: use kfold.")
-            yield from _by(among, lambda i: rows[i].subject).items()
+            yield from grouped(among, lambda i: rows[i].subject).items()
         else:
-            yield from self._given_tests(_by(among, lambda i: rows[i].fold))
+            yield from self._given_tests(grouped(among, lambda i: rows[i].fold))
 
     def _given_tests(self, folds: dict[str, Indices]) -> Iterator[tuple[str, Indices]]:
         if self.name == "gallery-probe":
@@ -129,62 +212,52 @@ class Protocol(Settings):
         else:
             yield from folds.items()
 
-    def _check(self, rows: Sequence[Row], fold: Fold) -> None:
-        if not fold.test or len({rows[i].label for i in fold.train}) < 2:
+    def _without_unlearnt(self, rows: Sequence[Row], fold: Fold, needed: list[str]) -> Fold:
+        """The fold, not testing a class whose only subject it holds out."""
+        learnt = labels_of(rows, fold.train)
+        if lost := set(needed) - learnt:
             raise GaitzooError(
-                f"Too few subjects for '{self.name}': it must hold some out and still train on "
-                "every class. If the label is the person, add --set protocol.identity=true."
+                f"The fold '{fold.name}' holds out every subject of the class '{min(lost)}', "
+                f"which leaves none to train on. {self._mend}"
             )
-        if self.name != "random" and (split := _shared(rows, fold, _recording)):
-            raise GaitzooError(f"The walk {min(split)[-1]} lies in two folds: give it one.")
+        return replace(fold, test=[i for i in fold.test if rows[i].label in learnt])
+
+    def _check_walks(self, rows: Sequence[Row], fold: Fold) -> None:
+        divided = on_both_sides(rows, fold, walk_of)
+        if divided and self.name != "random":
+            walk = min(rows[i].recording for i in fold.test if walk_of(rows[i]) in divided)
+            raise GaitzooError(f"The walk {walk} lies in two folds: give it one.")
+
+    def _check_tested(self, rows: Sequence[Row], folds: list[Fold], needed: list[str]) -> None:
+        tested = labels_of(rows, (index for fold in folds for index in fold.test))
+        if untested := set(needed) - tested:
+            raise GaitzooError(
+                f"The split '{self.name}' tests nobody of the class '{min(untested)}', so its "
+                f"scores would say nothing of that class. {self._mend}"
+            )
+
+    @property
+    def _mend(self) -> str:
+        if self.name == "folds":
+            return "Move one of its subjects to another fold, or use --protocol kfold."
+        return "Use --protocol loso, which holds out one subject at a time."
 
 
-def _subject(row: Row) -> tuple[str, ...]:
+def subject_of(row: Row) -> Hashable:
+    """The unit of a split by person."""
     return (row.subject,)
 
 
-def _recording(row: Row) -> tuple[str, ...]:
+def walk_of(row: Row) -> Hashable:
+    """The unit of a split by walk, which all its views share."""
     return (row.subject, row.label, row.recording)
 
 
-def _shared(
-    rows: Sequence[Row], fold: Fold, unit: Callable[[Row], tuple[str, ...]]
-) -> set[tuple[str, ...]]:
-    seen = {unit(rows[i]) for i in fold.train + fold.validation}
+def _file(row: Row) -> Hashable:
+    return row.path
+
+
+def on_both_sides(rows: Sequence[Row], fold: Fold, unit: Unit) -> set[Hashable]:
+    """The units that a fold both trains on and tests."""
+    seen = {unit(rows[i]) for i in fold.training_side}
     return seen & {unit(rows[i]) for i in fold.test}
-
-
-def _by(among: Indices, key: Callable[[int], object]) -> dict[str, Indices]:
-    groups = defaultdict(list)
-    for index in among:
-        groups[str(key(index))].append(index)
-    return dict(sorted(groups.items(), key=lambda group: natural_order(group[0])))
-
-
-def _strata(
-    rows: Sequence[Row], among: Indices, unit: Callable[[Row], object], seed: int
-) -> list[list[Indices]]:
-    """Whole units in random order, gathered by the classes that they show."""
-    groups = list(_by(among, lambda i: unit(rows[i])).values())
-    strata = defaultdict(list)
-    for index in np.random.default_rng(seed).permutation(len(groups)):
-        strata[frozenset(rows[i].label for i in groups[index])].append(groups[index])
-    return list(strata.values())
-
-
-def _hold_out(
-    rows: Sequence[Row], among: Indices, share: float, unit: Callable[[Row], object], seed: int
-) -> Indices:
-    """A share of the units, even across classes, that leaves every class something to train on."""
-    strata = _strata(rows, among, unit, seed)
-    queue = [((rank + 0.5) / len(s), group) for s in strata for rank, group in enumerate(s)]
-    wanted = max(1, round(share * len(queue))) if share else 0
-    left = Counter(rows[i].label for i in among)
-    held: Indices = []
-    for _, group in sorted(queue, key=lambda entry: entry[0]):
-        labels = Counter(rows[i].label for i in group)
-        if wanted and all(left[label] > taken for label, taken in labels.items()):
-            left -= labels
-            held += group
-            wanted -= 1
-    return sorted(held)

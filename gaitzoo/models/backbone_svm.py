@@ -73,7 +73,8 @@ class BackboneSvm(GaitModel):
             x, labels, _ = (torch.cat(part) for part in zip(*self._gathered, strict=True))
             self._gathered = []
             self.pca.fit(x.float().numpy())
-            self.head.fit(self.pca(x.to(self.device).float()).cpu().numpy(), labels.numpy())
+            features = self.pca(x.to(self.device).float()).cpu().numpy()
+            self.head.fit(features, labels.numpy(), self.class_weights.numpy())
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         # It changes nothing, but with no optimiser to step, Lightning writes no checkpoint.

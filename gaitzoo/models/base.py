@@ -38,6 +38,20 @@ class GaitModel(LightningModule):
         self.sides = 2 if task.mirrored_classes else 1
         self.copies = self.sides + augmented if encoder else 1
         self.scored_sides = self.sides  # with 2, each prediction is averaged with its mirror's
+        self.class_weights = torch.ones(task.num_classes)
+
+    def weigh_classes(self, labels: Tensor) -> None:
+        """Set `class_weights` so that each class of these training labels weighs the same in all.
+
+        The weights' mean over the labels is 1. The DataModule calls this before training.
+        """
+        if not self.task.balance_classes:
+            return
+        counts = torch.bincount(labels, minlength=self.task.num_classes).float()
+        if self.task.mirrored_classes and not self.encoder:  # half are mirrored as it trains
+            counts = (counts + counts[list(self.task.mirrored_classes)]) / 2
+        present = counts > 0
+        self.class_weights = torch.where(present, counts[present].mean() / counts, 1)
 
     def features(self, encoded: Tensor) -> Tensor:
         """(N, E): what the classifier sees, and what `embed` returns."""

@@ -6,10 +6,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
 
 from gaitzoo.models.base import Batch, GaitModel
-from gaitzoo.models.gradient import finite, make_optimizer, one_cycle
+from gaitzoo.models.gradient import finite, make_optimizer, one_cycle, weighted_loss
 from gaitzoo.models.task import Task
 
 MOST_MEMBERS = 15
@@ -81,6 +80,7 @@ class Boosted(GaitModel):
         count = len(self.trainer.train_dataloader.dataset)  # type: ignore[union-attr]
         if not self.trainer.global_step:
             weights = 0.75 + 0.5 * circle_map(count) if self.perturbed else torch.ones(count)
+            weights = weights * self.class_weights[self._training_labels()]
             votes = torch.zeros(count, self.task.num_classes)
             self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": []}
             self.alphas.copy_(torch.eye(len(self.members))[0])
@@ -95,9 +95,8 @@ class Boosted(GaitModel):
         k = self.current_epoch // self._epochs_each
         x, labels = self.varied(batch)
         logits = self.classifier[k](self.members[k](x))
-        smoothing = self.task.optimizer.label_smoothing
-        losses = cross_entropy(logits, labels, reduction="none", label_smoothing=smoothing)
-        return finite((losses * self.progress["weights"].to(self.device)[batch.indices]).mean())
+        weights = self.progress["weights"].to(self.device)[batch.indices]
+        return finite(weighted_loss(logits, labels, weights, self.task.optimizer.label_smoothing))
 
     def on_train_batch_end(self, outputs: Any, batch: Batch, batch_idx: int) -> None:
         k, epoch = divmod(self.current_epoch, self._epochs_each)
@@ -112,7 +111,7 @@ class Boosted(GaitModel):
                 self.classifier[k](self.members[k](b.x.float())).cpu()
                 for b in self.training_batches()
             ]
-        labels = torch.cat([batch.labels for batch in self.training_batches()]).cpu()
+        labels = self._training_labels()
         logs, weights = torch.cat(said).float().log_softmax(1), self.progress["weights"]
         wrong = logs.argmax(1) != labels
         # Half an error more either way, or a member that fits its data would have all the say.
@@ -122,13 +121,17 @@ class Boosted(GaitModel):
         self._count_voters()
         weights = weights * torch.exp(SHRINKAGE * alpha * wrong)
         votes = self.progress["votes"] + alpha * logs
-        errors = [*self.progress["errors"], int((votes.argmax(1) != labels).sum())]
+        missed = self.class_weights[labels[votes.argmax(1) != labels]]
+        errors = [*self.progress["errors"], float(missed.sum())]
         self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": errors}
         self.log_dict(
             {"member_error": error, "alpha": alpha}, on_step=False, on_epoch=True, batch_size=1
         )
         stalled = len(errors) - 1 - errors.index(min(errors)) >= self.patience
         self.trainer.should_stop = stalled or k + 1 == len(self.members)
+
+    def _training_labels(self) -> Tensor:
+        return torch.cat([batch.labels for batch in self.training_batches()]).cpu()
 
     def training_batches(self) -> Any:
         """Every training sample once, in order and not augmented."""

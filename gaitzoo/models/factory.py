@@ -19,6 +19,7 @@ def create_model(
     input: Input | dict[str, Any] | None = None,
     optimizer: Optimizer | dict[str, Any] | None = None,
     mirror: bool | Sequence[int] = True,
+    balance_classes: bool = True,
     pretrained_backbones: bool = True,
     **settings: Any,
 ) -> GaitModel:
@@ -37,6 +38,7 @@ def create_model(
         chosen,
         tuple(classes) if classes and has_sides else None,
         validate(Optimizer, optimizer or {}, "the optimizer settings"),
+        balance_classes,
     )
     model = kind(task, **model_settings(name, settings))
     if pretrained_backbones:

@@ -11,6 +11,10 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.models.base import Batch, GaitModel
 from gaitzoo.models.task import Optimizer, Task
 
+LOG_EVERY = 50  # batches: logging costs as much as a small network's step
+# A batch that holds a very rare class counts as at most this many ordinary ones.
+HEAVIEST_BATCH = 4
+
 
 class Classifier(GaitModel):
     """Any network from samples to features (N, E), with a linear layer added on top."""
@@ -40,8 +44,9 @@ class Classifier(GaitModel):
     def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
         x, labels = self.varied(batch)
         logits = self.classify(self.features(x))
-        loss = cross_entropy(logits, labels, label_smoothing=self.task.optimizer.label_smoothing)
-        if batch_idx % 50 == 0:  # logging costs as much as a small network's step
+        weights = self.class_weights.to(labels.device)[labels]
+        loss = weighted_loss(logits, labels, weights, self.task.optimizer.label_smoothing)
+        if batch_idx % LOG_EVERY == 0:
             self.log(
                 "train_loss",
                 loss.detach(),
@@ -74,6 +79,13 @@ def one_cycle(step: int, steps: int) -> float:
     """The share of the top learning rate: up over the first eighth of the steps, then down."""
     done = (step + 1) / (steps + 1)
     return min(8 * done, 8 / 7 * (1 - done))
+
+
+def weighted_loss(logits: Tensor, labels: Tensor, weights: Tensor, smoothing: float) -> Tensor:
+    """The batch's cross-entropy, given each sample's weight. Weights average 1 over an epoch."""
+    losses = cross_entropy(logits, labels, reduction="none", label_smoothing=smoothing)
+    excess = (weights.mean() / HEAVIEST_BATCH).clamp(min=1)
+    return (losses * weights).mean() / excess
 
 
 def finite(loss: Tensor) -> Tensor:

@@ -24,3 +24,4 @@ class Task:
     # The class that each class becomes in a mirror; None if samples must not be mirrored.
     mirrored_classes: tuple[int, ...] | None = None
     optimizer: Optimizer = field(default_factory=Optimizer)
+    balance_classes: bool = True  # whether every class weighs the same in training

@@ -76,7 +76,9 @@ class SVM(Fitted):
             return products.mul_(self.gamma.to(x.device)).exp_()
         return products.add_(1).pow_(self.degree) if self.kind == "poly" else products
 
-    def fit(self, x: Array, labels: Array) -> None:
+    def fit(self, x: Array, labels: Array, class_weights: Array | None = None) -> None:
+        """Fit to features (N, F). A margin error costs C times the weight of its sample's class."""
+        costs = np.ones(len(x)) if class_weights is None else class_weights[labels]
         self.keep(gamma=np.array([1 / (x.shape[1] * x.var())]))  # scikit-learn's "scale"
         points = torch.tensor(x, dtype=torch.float32)
         whole = self._gram(points) if 8 * len(x) ** 2 <= KERNEL_BYTES else None
@@ -84,9 +86,9 @@ class SVM(Fitted):
         for label in np.unique(labels):
             signs = np.where(labels == label, 1, -1)
             if whole is not None:
-                at, weights_of_support, bias[label] = self._solve(whole, signs)
+                at, weights_of_support, bias[label] = self._solve(whole, signs, costs)
             else:
-                at, weights_of_support, bias[label] = self._solve_in_parts(points, signs)
+                at, weights_of_support, bias[label] = self._solve_in_parts(points, signs, costs)
             weights[at, label] = weights_of_support
         used = weights.any(1)
         if self.kind == "linear":  # its support vectors add up to one for each class
@@ -97,15 +99,17 @@ class SVM(Fitted):
     def _gram(self, points: Tensor) -> Array:
         return self.kernel(points, points).double().numpy()
 
-    def _solve(self, gram: Array, signs: Array) -> tuple[Array, Array, float]:
+    def _solve(self, gram: Array, signs: Array, costs: Array) -> tuple[Array, Array, float]:
         import sklearn
         from sklearn.svm import SVC
 
         with sklearn.config_context(assume_finite=True):
-            svc = SVC(C=self.c, kernel="precomputed").fit(gram, signs)
+            svc = SVC(C=self.c, kernel="precomputed").fit(gram, signs, costs)
         return svc.support_, svc.dual_coef_[0], svc.intercept_[0]
 
-    def _solve_in_parts(self, points: Tensor, signs: Array) -> tuple[Array, Array, float]:
+    def _solve_in_parts(
+        self, points: Tensor, signs: Array, costs: Array
+    ) -> tuple[Array, Array, float]:
         """Solve on a working set, and add the samples that break its margin, until none does."""
         room = int((KERNEL_BYTES / 8) ** 0.5)
         rng = np.random.default_rng(0)
@@ -113,7 +117,9 @@ class SVM(Fitted):
             [rng.permutation(np.flatnonzero(signs == s))[: room // 8] for s in (1, -1)]
         )
         for _ in range(30):
-            at, weights, bias = self._solve(self._gram(points[working]), signs[working])
+            at, weights, bias = self._solve(
+                self._gram(points[working]), signs[working], costs[working]
+            )
             support = working[at]
             values = self._decide(points, points[support], torch.tensor(weights).float())
             margins = signs * (values.numpy() + bias)
@@ -125,15 +131,15 @@ class SVM(Fitted):
                 break
             spare = np.setdiff1d(working, support)[: room - len(support) - len(breaking)]
             working = np.concatenate([support, breaking, spare])
-        return self._solve_unshared(points.numpy(), signs)
+        return self._solve_unshared(points.numpy(), signs, costs)
 
-    def _solve_unshared(self, x: Array, signs: Array) -> tuple[Array, Array, float]:
+    def _solve_unshared(self, x: Array, signs: Array, costs: Array) -> tuple[Array, Array, float]:
         """For more support vectors than fit in memory: libsvm computes the kernel as it goes."""
         from sklearn.svm import SVC
 
         gamma = float(self.gamma) if self.kind == "rbf" else 1
         svc = SVC(C=self.c, kernel=self.kind, degree=self.degree, gamma=gamma, coef0=1).fit(
-            x, signs
+            x, signs, costs
         )
         return svc.support_, svc.dual_coef_[0], svc.intercept_[0]
 
@@ -166,11 +172,17 @@ class Forest(Fitted):
     ) -> None:
         self.keep(roots=roots, branches=branches, feature=feature, threshold=threshold, votes=votes)
 
-    def fit(self, x: Array, labels: Array) -> None:
+    def fit(self, x: Array, labels: Array, class_weights: Array | None = None) -> None:
+        """Fit to features (N, F). Each class's votes are multiplied by its weight.
+
+        Weighting the samples would do little, since the trees grow until their leaves are pure.
+        """
         from sklearn.ensemble import RandomForestClassifier
 
         seed = int(torch.randint(2**31, ()))
         self.copy(RandomForestClassifier(self.trees, n_jobs=-1, random_state=seed).fit(x, labels))
+        if class_weights is not None:
+            self.keep(votes=self.votes.cpu().numpy() * class_weights)
 
     def copy(self, forest: Any) -> None:
         """Lay all trees' nodes end to end. A leaf branches to itself."""

@@ -68,6 +68,8 @@ class GaitDataModule(LightningDataModule):
 
     def train_dataloader(self) -> DataLoader[Any]:
         split = self._split("train")
+        assert self.model
+        self.model.weigh_classes(split.labels)
         trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
         share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)

@@ -15,7 +15,7 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free
 from gaitzoo.recordings import Array
 from gaitzoo.training.experiment import seen_by
-from gaitzoo.training.folds import describe
+from gaitzoo.training.fold_outputs import describe
 from gaitzoo.training.gallery import match
 from gaitzoo.training.metrics import score
 from gaitzoo.training.run_folder import Run

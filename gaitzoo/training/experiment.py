@@ -1,6 +1,7 @@
 """A recipe applied to its data: models trained on folds, and their outputs."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +17,14 @@ from gaitzoo.recordings import Array
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.encoding import read_out
 from gaitzoo.training.fitting import fit
+from gaitzoo.training.held_out import saves_all_data_model, with_enough_held_out
 from gaitzoo.training.recipe import Named, Recipe
-from gaitzoo.training.run_folder import Outputs
+from gaitzoo.training.row_outputs import RowOutputs
 from gaitzoo.zoo.bundle import Config, read_config, read_tensors
 from gaitzoo.zoo.card import Provenance
-from gaitzoo.zoo.domains import Domains
+from gaitzoo.zoo.decision import Rule
 from gaitzoo.zoo.loading import find_bundle
-from gaitzoo.zoo.outputs import class_prototypes, distance_to_class, pool
+from gaitzoo.zoo.outputs import Outputs, class_prototypes, pool
 from gaitzoo.zoo.state import named_backbones, start_from
 
 PROTOTYPE_ROWS = 200  # of each class: enough for a mean
@@ -55,8 +57,12 @@ class Experiment:
         self.mirror = recipe.mirrored_classes(self.classes)
         index = {label: number for number, label in enumerate(self.classes)}
         self.labels = np.array([index.get(row.label, -1) for row in self.rows])
-        self.folds = recipe.protocol.split(self.rows, recipe.seed)
+        folds = recipe.protocol.split(self.rows, recipe.seed)
+        self.folds = with_enough_held_out(self.rows, folds, recipe.protocol, recipe.seed)
+        self.saves_all_data = saves_all_data_model(self.rows, folds, recipe.protocol)
         self.start = find_bundle(recipe.weights) if recipe.weights else None
+        inherited = read_config(self.start).healthy if self.start else []
+        self.healthy = recipe.healthy_classes(self.classes, inherited)
 
     def new_model(self) -> GaitModel:
         recipe = self.recipe
@@ -67,6 +73,7 @@ class Experiment:
             input=self.input,
             optimizer=recipe.optimizer,
             mirror=self.mirror,
+            balance_classes=recipe.balance_classes,
             **recipe.model.settings,
         )
         if self.start:
@@ -96,26 +103,25 @@ class Experiment:
         _, embeddings, counts = self._read_out(model, chosen)
         return class_prototypes(pool(embeddings, counts), self.labels[chosen], len(self.classes))
 
-    def outputs(self, model: GaitModel, rows: list[int], prototypes: Array) -> Outputs:
+    def outputs(self, model: GaitModel, rows: list[int], prototypes: Array) -> RowOutputs:
+        """A model's outputs for these rows, pooled as they are in prediction."""
         if not rows:
-            shapes = [(0,), (0, len(self.classes)), (0,), (0, 0), (0, 2)]
-            return Outputs(*(np.zeros(shape, int) for shape in shapes))
+            return RowOutputs.none(len(self.classes))
         logits, embeddings, counts = self._read_out(model, rows)
-        hits = logits.argmax(1) == np.repeat(self.labels[rows], counts)
-        sample_hits = np.stack(
-            [np.add.reduceat(hits.astype(int), np.cumsum(counts) - counts), counts], 1
-        )
-        logits, embeddings = pool(logits, counts), pool(embeddings, counts)
-        distances = distance_to_class(prototypes, logits, embeddings)
-        kept = embeddings if self.recipe.protocol.name == "gallery-probe" else embeddings[:, :0]
-        return Outputs(np.array(rows), logits, distances, kept, sample_hits)
+        spans = self.prepared.spans[self.prepared.samples_of(rows)]
+        outputs = Outputs.of_samples(logits, embeddings, counts, spans, prototypes)
+        if self.recipe.protocol.name != "gallery-probe":
+            outputs = replace(outputs, embeddings=outputs.embeddings[:, :0])
+        right = logits.argmax(1) == np.repeat(self.labels[rows], counts)
+        hits = np.add.reduceat(right.astype(int), np.cumsum(counts) - counts)
+        return RowOutputs(np.array(rows), outputs, np.stack([hits, counts], 1))
 
     def _read_out(self, model: GaitModel, rows: list[int]) -> tuple[Array, Array, Array]:
         at = self.prepared.samples_of(rows)
         return *read_out(model, self.prepared.samples, at), self.prepared.counts[rows]
 
-    def config(self, model: GaitModel, trained_on: list[int]) -> Config:
-        """A bundle's config, before calibration and scores."""
+    def config(self, model: GaitModel, trained_on: list[int], rule: Rule) -> Config:
+        """A bundle's config, before its scores."""
         recipe, protocol = self.recipe, self.recipe.protocol
         rates = {row.options(recipe.reading).fps for row in self.rows}
         identity = protocol.is_identity(self.rows)
@@ -137,7 +143,9 @@ class Experiment:
             mirrored_classes=model.task.mirrored_classes,
             preprocessing=recipe.input,
             fps=rates.pop() if len(rates) == 1 else None,
-            domains=Domains.of_training([self.prepared.domains[i] for i in trained_on]),
+            healthy=list(rule.healthy),
+            domains=rule.domains,
+            calibration=rule.calibration,
             backbones=named_backbones(model),
             card=card,
         )

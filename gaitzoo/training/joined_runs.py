@@ -11,8 +11,9 @@ import numpy as np
 from gaitzoo.data.dataset import Row
 from gaitzoo.errors import GaitzooError
 from gaitzoo.fusion.evidence import Evidence, Fusion, Opinion
-from gaitzoo.training.folds import Kept
-from gaitzoo.training.run_folder import Outputs, Run
+from gaitzoo.training.fold_outputs import FoldOutputs
+from gaitzoo.training.row_outputs import RowOutputs
+from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import read_config
 from gaitzoo.zoo.calibration import Calibration
@@ -27,7 +28,7 @@ class JoinedRuns:
 
     def __init__(self, runs: dict[str, Run]) -> None:
         self.runs = runs
-        self.kept = [Kept(run) for run in runs.values()]
+        self.kept = [FoldOutputs(run) for run in runs.values()]
         self.configs = [read_config(run.folder / "model") for run in runs.values()]
         self.known = [kept.classes for kept in self.kept]
         self.classes = list(dict.fromkeys(label for known in self.known for label in known))
@@ -36,7 +37,7 @@ class JoinedRuns:
         self.rows = {_key(row): row for kept in reversed(self.kept) for row in kept.rows}
         self._check_splits()
 
-    def _units(self, kept: Kept, rows: list[int]) -> set[Any]:
+    def _units(self, kept: FoldOutputs, rows: list[int]) -> set[Any]:
         return {_key(kept.rows[i]) if self.identity else kept.rows[i].subject for i in rows}
 
     def _check_splits(self) -> None:
@@ -64,7 +65,9 @@ class JoinedRuns:
         """What each source said in these folds, calibrated without fold `scored`'s test rows."""
         events: Events = defaultdict(lambda: [None] * len(self.kept))
         for source, kept in enumerate(self.kept):
-            calibration = kept.calibration(() if scored is None else kept.folds[scored].test)
+            calibration = (
+                kept.all_data_rule() if scored is None else kept.rules[scored]
+            ).calibration
             for fold in folds:
                 for key, opinion in _opinions(kept, getattr(kept, part)[fold], calibration).items():
                     events[fold, key][source] = opinion
@@ -122,17 +125,19 @@ def _key(row: Row) -> Key:
     return row.subject, row.label, row.recording
 
 
-def _opinions(kept: Kept, outputs: Outputs, calibration: Calibration) -> dict[Key, Opinion]:
+def _opinions(
+    kept: FoldOutputs, outputs: RowOutputs, calibration: Calibration
+) -> dict[Key, Opinion]:
     """One for each recording: its views are pooled."""
     views = defaultdict(list)
     for place, index in enumerate(outputs.rows):
         views[_key(kept.rows[index])].append(place)
     opinions = {}
     for key, at in views.items():
-        logits, distance = outputs.logits[at].mean(0), outputs.distances[at].mean()
+        logits, distance = outputs.outputs.logits[at].mean(0), outputs.outputs.distances[at].mean()
         opinions[key] = Opinion(
             dict(zip(kept.classes, calibration.probabilities(logits), strict=True)),
             float(calibration.strangeness(logits, distance)),
-            all(kept.doubts[index] for index in outputs.rows[at]),
+            all(kept.split.doubts[index] for index in outputs.rows[at]),
         )
     return opinions

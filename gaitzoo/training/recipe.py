@@ -65,6 +65,11 @@ class Recipe(Settings):
     input: dict[str, Any] = {}
     # True, False, or the labels that a mirror exchanges, such as {left_load: right_load}.
     mirror: bool | dict[str, str] = True
+    balance_classes: bool = True  # every class weighs the same in training, however rare
+    # The labels that mean that nothing is wrong. If not given, those of the starting weights.
+    healthy: list[str] | None = None
+    # For each trait of a recording, values outside the training data that the model may answer on.
+    domains: dict[str, list[str]] = {}
     protocol: Protocol = Protocol()
     optimizer: Optimizer = Optimizer()
     trainer: Trainer = Trainer()
@@ -75,6 +80,15 @@ class Recipe(Settings):
     def _bare_names(cls, values: Any) -> Any:
         """`model: fp-gcn` is short for `model: {name: fp-gcn}`."""
         return {key: _section(key, value) for key, value in values.items()}
+
+    def healthy_classes(self, classes: list[str], inherited: list[str]) -> list[str]:
+        """The classes that mean that nothing is wrong. `inherited` are the starting weights'."""
+        if self.healthy is None:
+            return [label for label in inherited if label in classes]
+        for label in self.healthy:
+            if label not in classes:
+                raise GaitzooError(f"In healthy: {unknown('label', label, classes)}")
+        return self.healthy
 
     def mirrored_classes(self, classes: list[str]) -> list[int] | bool:
         if self.mirror is False:

@@ -2,33 +2,57 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from filecmp import cmp
 from pathlib import Path
-from typing import Any, NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from safetensors import SafetensorError
 from safetensors import numpy as safetensors
 
 from gaitzoo.data.dataset import Row
-from gaitzoo.data.protocols import Fold
+from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic, check_free, children, write_csv, write_text
+from gaitzoo.files import SCRATCH_PREFIX, atomic, check_free, children, write_csv, write_text
+from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array
+from gaitzoo.settings import read_yaml
+from gaitzoo.training.row_outputs import RowOutputs
 from gaitzoo.zoo.answers import Answers
+from gaitzoo.zoo.bundle import CONFIG, TENSORS, Config, write_bundle
 from gaitzoo.zoo.loading import load
 
 RUNS = Path("runs")
-RUN_FORMAT = 1
+RUN_FORMAT = 2
+ALL_DATA = "all"  # in the place of a fold's number: the model that is trained on every row
 
 
-class Outputs(NamedTuple):
-    """A model's uncalibrated output for some rows, one line each."""
+@dataclass(frozen=True)
+class Split:
+    """What a run is: `split.json`.
 
-    rows: Array  # indices
-    logits: Array
-    distances: Array  # to the predicted class's prototype
-    embeddings: Array  # kept for gallery and probe only
-    sample_hits: Array  # (right, all) among each row's cycles, windows or frames
+    Attributes:
+        recipe: Its recipe, with every default written out.
+        data_digest: Of the rows and their files, so that it resumes only on the same data.
+        classes: The model's classes.
+        healthy: Those that mean that nothing is wrong.
+        rows: The usable rows.
+        doubts: Each row's quality flag.
+        domains: How each row was made.
+        folds: Its folds.
+        format: The version of the run's files.
+    """
+
+    recipe: dict[str, Any]
+    data_digest: str
+    classes: list[str]
+    healthy: list[str]
+    rows: list[Row]
+    doubts: list[str | None]
+    domains: list[Domain]
+    folds: list[Fold]
+    format: int = RUN_FORMAT
 
 
 @dataclass(frozen=True)
@@ -66,37 +90,67 @@ class Run:
     def load(self) -> Any:
         return load(self.folder)
 
-    def write_split(self, rows: list[Row], folds: list[Fold], **facts: Any) -> None:
-        plain = [vars(row) | {"path": str(row.path), "reading": {}} for row in rows]
-        split = {"format": RUN_FORMAT, **facts, "rows": plain, "folds": list(map(vars, folds))}
-        write_text(self.folder / "split.json", json.dumps(split))
+    @property
+    def begun(self) -> bool:
+        """Whether the folder holds a run, finished or not."""
+        return (self.folder / "split.json").exists()
 
-    def read_split(self) -> tuple[list[Row], list[Fold], dict[str, Any]]:
-        split = self._json("split.json")
-        if split["format"] > RUN_FORMAT:
+    def write_split(self, split: Split) -> None:
+        """Write down what the run is. It is the run's first file."""
+        rows = [vars(row) | {"path": str(row.path), "reading": {}} for row in split.rows]
+        values = vars(split) | {"rows": rows, "folds": [vars(fold) for fold in split.folds]}
+        write_text(self.folder / "split.json", json.dumps(values))
+
+    def read_split(self) -> Split:
+        """What the run is, whichever format it was written in."""
+        values = self._json("split.json")
+        if values["format"] > RUN_FORMAT:
             raise GaitzooError(f"{self.folder} was written by a newer gaitzoo: upgrade.")
-        rows = [Row(**row | {"path": Path(row["path"])}) for row in split.pop("rows")]
-        return rows, [Fold(**fold) for fold in split.pop("folds")], split
+        rows = [Row(**row | {"path": Path(row["path"])}) for row in values["rows"]]
+        folds = [Fold(**fold) for fold in values["folds"]]
+        if values["format"] == 1:
+            recipe = read_yaml(self.folder / "recipe.yaml")
+            protocol = Protocol(**recipe["protocol"])
+            folds = [replace(fold, refit=protocol.refits(rows, fold)) for fold in folds]
+            digest = values.pop("digests")["data"]
+            domains: list[Domain] = [{} for _ in rows]
+            values |= {"recipe": recipe, "data_digest": digest, "healthy": [], "domains": domains}
+        return Split(**values | {"rows": rows, "folds": folds})
 
-    def fold_folder(self, number: int) -> Path:
-        return self.folder / "folds" / str(number + 1)
+    def fold_folder(self, number: int | str) -> Path:
+        """Where a fold, counted from 0, or the `ALL_DATA` model keeps its files."""
+        return self.folder / "folds" / (number if isinstance(number, str) else str(number + 1))
 
-    def has_outputs(self, number: int, part: str) -> bool:
+    def has(self, number: int | str, part: str) -> bool:
+        """Whether a fold's `weights`, or its `validation` or `test` outputs, are written."""
         return (self.fold_folder(number) / f"{part}.safetensors").is_file()
 
-    def write_tensors(self, number: int, part: str, tensors: dict[str, Array]) -> None:
+    def write_tensors(self, number: int | str, part: str, tensors: dict[str, Array]) -> None:
         with atomic(self.fold_folder(number) / f"{part}.safetensors") as scratch:
             scratch.write_bytes(safetensors.save(tensors))
 
-    def read_outputs(self, number: int, part: str) -> Outputs:
-        return Outputs(**self.read_tensors(number, part))
+    def read_outputs(self, number: int, part: str) -> RowOutputs:
+        return RowOutputs.from_tensors(self.read_tensors(number, part))
 
-    def read_tensors(self, number: int, part: str) -> dict[str, Array]:
+    def read_tensors(self, number: int | str, part: str) -> dict[str, Array]:
         path = self.fold_folder(number) / f"{part}.safetensors"
         try:
             return safetensors.load_file(path)
         except SafetensorError:
             raise GaitzooError(f"{path} is damaged. Delete its folder, and --resume.") from None
+
+    def write_model(self, config: Config, tensors: dict[str, Array]) -> None:
+        """Write `model/`. One that is there is the run's own only if it holds the same weights."""
+        model = self.folder / "model"
+        with TemporaryDirectory(dir=self.folder, prefix=SCRATCH_PREFIX) as scratch:
+            fresh = Path(scratch) / "model"
+            write_bundle(fresh, config, tensors)
+            if not model.exists():
+                fresh.rename(model)
+            elif (model / TENSORS).is_file() and cmp(fresh / TENSORS, model / TENSORS, False):
+                (fresh / CONFIG).replace(model / CONFIG)
+            else:
+                raise GaitzooError(f"{model} is not this run's model. Move it away, and --resume.")
 
     def write_results(self, answers: Answers, metrics: dict[str, Any]) -> None:
         """`metrics.json` is written last: it marks the run as finished."""

@@ -1,6 +1,5 @@
 """`gaitzoo train`: every fold in turn, then the saved model and the results."""
 
-import shutil
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,20 +9,24 @@ import yaml
 from filelock import FileLock, Timeout
 
 from gaitzoo.console import console
+from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold
 from gaitzoo.demo.cohorts import NOTICE
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free, fingerprint, write_text
 from gaitzoo.models.base import GaitModel
+from gaitzoo.settings import validate
 from gaitzoo.training import processes
 from gaitzoo.training.experiment import Experiment, resolve
 from gaitzoo.training.fitting import CHECKPOINT
-from gaitzoo.training.folds import Kept
-from gaitzoo.training.metrics import card_scores, model_size
 from gaitzoo.training.recipe import Recipe, load_recipe
-from gaitzoo.training.run_folder import Run
-from gaitzoo.zoo.bundle import PROTOTYPES, write_bundle
-from gaitzoo.zoo.state import load_tensors, tensors_of
+from gaitzoo.training.results import finish
+from gaitzoo.training.row_outputs import RowOutputs
+from gaitzoo.training.run_folder import ALL_DATA, Run, Split
+from gaitzoo.zoo.bundle import PROTOTYPES
+from gaitzoo.zoo.state import tensors_of
+
+REFIT = "refit"  # the folder of a fold's second training, with its validation rows
 
 
 def train(
@@ -63,7 +66,10 @@ def _lead(recipe: Recipe, out: Path | None, name: str, resume: bool) -> Run:
     processes.announce(run.folder)
     try:
         with FileLock(run.folder / ".lock", timeout=0):
-            _record_or_check(experiment, run)
+            if run.begun:
+                _resume(experiment, run)
+            else:
+                _record(experiment, run)
             if not run.finished:
                 _Training(experiment, run, leads=True).carry_out()
     except Timeout:
@@ -75,7 +81,10 @@ def _follow(recipe: Recipe, out: Path | None) -> Run:
     console.quiet = True
     run = Run(processes.announced(out))
     if recipe.trainer.processes > 1 and not run.finished:
-        _Training(Experiment(recipe), run, leads=False).carry_out()
+        experiment = Experiment(recipe)
+        if run.begun:
+            _resume(experiment, run)
+        _Training(experiment, run, leads=False).carry_out()
     return run
 
 
@@ -91,26 +100,45 @@ def _describe(experiment: Experiment) -> None:
         console.print(f"and {len(skipped) - 10} more, which metrics.json lists.", style="yellow")
 
 
-def _record_or_check(experiment: Experiment, run: Run) -> None:
-    """Write down what the run is; or, on resuming, make sure that it still is that."""
-    recipe, prepared = experiment.recipe.model_dump(mode="json"), experiment.prepared
-    described = [
-        (row.label, row.subject, row.recording, row.view, row.fold) for row in prepared.rows
-    ]
-    digests = {"recipe": fingerprint(recipe), "data": fingerprint(prepared.digests, described)}
-    if (run.folder / "split.json").exists():
-        for what, digest in digests.items():
-            if run.read_split()[2]["digests"][what] != digest:
-                raise GaitzooError(
-                    f"The {what} differs from that of {run.folder}, so it cannot resume."
-                )
-        return
+def _record(experiment: Experiment, run: Run) -> None:
+    """Write down what a new run is. A recipe that the user keeps in its folder is left alone."""
     check_free(run.folder, but="recipe.yaml")
-    write_text(
-        run.folder / "recipe.yaml", yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True)
+    recipe, prepared = experiment.recipe.model_dump(mode="json"), experiment.prepared
+    run.write_split(
+        Split(
+            recipe,
+            _data_digest(prepared),
+            experiment.classes,
+            experiment.healthy,
+            prepared.rows,
+            prepared.doubts,
+            prepared.domains,
+            experiment.folds,
+        )
     )
-    facts = {"digests": digests, "classes": experiment.classes, "doubts": prepared.doubts}
-    run.write_split(experiment.rows, experiment.folds, **facts)
+    if not (run.folder / "recipe.yaml").exists():
+        text = yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True)
+        write_text(run.folder / "recipe.yaml", text)
+
+
+def _resume(experiment: Experiment, run: Run) -> None:
+    """Make sure that the experiment is the one that the run began, and go on with its folds."""
+    split = run.read_split()
+    # By value, so that a key that an upgrade adds at its default makes no difference.
+    begun = resolve(validate(Recipe, split.recipe, f"the recipe of {run.folder}"))
+    if begun.model_dump() != experiment.recipe.model_dump():
+        raise GaitzooError(f"The recipe differs from that of {run.folder}, so it cannot resume.")
+    if split.data_digest != _data_digest(experiment.prepared):
+        raise GaitzooError(f"The data differs from that of {run.folder}, so it cannot resume.")
+    experiment.folds = split.folds
+    if split.format == 1:  # it goes on as it began: no class weights, and a lone fold's model saved
+        experiment.saves_all_data = len(split.folds) > 1
+        experiment.recipe = begun.model_copy(update={"balance_classes": False})
+
+
+def _data_digest(prepared: Prepared) -> str:
+    rows = [(row.label, row.subject, row.recording, row.view, row.fold) for row in prepared.rows]
+    return fingerprint(prepared.digests, rows)
 
 
 class _Training:
@@ -118,74 +146,69 @@ class _Training:
 
     def __init__(self, experiment: Experiment, run: Run, leads: bool) -> None:
         self.experiment, self.run, self.leads = experiment, run, leads
-        self.protocol = experiment.recipe.protocol
 
     def carry_out(self) -> None:
-        started, folds = time.monotonic(), self.experiment.folds
-        for number in [k for k in range(len(folds)) if not self.run.has_outputs(k, "test")]:
+        """Train whatever is not yet trained, then write the model and the results."""
+        started, run = time.monotonic(), self.run
+        # Looked up at the start, while every process still sees the same files.
+        undone = [k for k in range(len(self.experiment.folds)) if not run.has(k, "test")]
+        lacks_all_data = self.experiment.saves_all_data and not run.has(ALL_DATA, "weights")
+        for number in undone:
             self._fold(number)
-        model, trained_on = None, folds[0].train + folds[0].validation
-        if len(folds) > 1:
-            trained_on = list(range(len(self.experiment.rows)))
-            everything = Fold("all", trained_on, [], [])
-            model = self.experiment.train(everything, self.run.folder / "folds/all", "All the data")
+        if lacks_all_data:
+            everything = Fold(ALL_DATA, list(range(len(self.experiment.rows))), [], [])
+            model = self.experiment.train(everything, run.fold_folder(ALL_DATA), "All the data")
+            self._keep(model, everything, ALL_DATA)
         if self.leads:
-            self._finish(model, trained_on, time.monotonic() - started)
+            finish(self.experiment, run, time.monotonic() - started)
+            self._remove_checkpoints()
 
     def _fold(self, number: int) -> None:
         experiment, folder = self.experiment, self.run.fold_folder(number)
         fold, started = experiment.folds[number], time.monotonic()
         title = f"Fold {number + 1} of {len(experiment.folds)}"
-        model = experiment.train(fold, folder, title)
-        refits = self.protocol.refits(experiment.rows, fold)
-        if refits:
-            self._keep(model, fold, number, "validation")
-            fold = fold.with_validation()
-            model = experiment.train(fold, folder / "refit", f"{title}, with its validation rows")
-        self._keep(model, fold, number, *["validation"] * (not refits), "test")
+        if fold.inner or fold.refit:
+            if not self.run.has(number, "validation"):
+                self._gather_validation(fold, number, title)
+            whole = fold.with_validation()
+            model = experiment.train(whole, folder / REFIT if fold.refit else folder, title)
+            self._keep(model, whole, number, "test")
+        else:
+            self._keep(experiment.train(fold, folder, title), fold, number, "validation", "test")
         console.print(f"{title} took {time.monotonic() - started:.0f} s")
 
-    def _keep(self, model: GaitModel, fold: Fold, number: int, *parts: str) -> None:
+    def _gather_validation(self, fold: Fold, number: int, title: str) -> None:
+        """Outputs to calibrate on, from models that are trained without those rows and not kept."""
+        experiment, pieces = self.experiment, []
+        for held, folder in self._validation_models(fold, number):
+            train = sorted(set(fold.training_side) - set(held))
+            inner = Fold(fold.name, train, held, [])
+            model = experiment.train(inner, folder, f"{title}, to calibrate")
+            if self.leads:
+                pieces.append(experiment.outputs(model, held, experiment.prototypes(model, train)))
+        if self.leads:
+            self.run.write_tensors(number, "validation", RowOutputs.joined(pieces).tensors())
+
+    def _validation_models(self, fold: Fold, number: int) -> list[tuple[list[int], Path]]:
+        """The rows that each holds out, and the folder that it trains in."""
+        folder = self.run.fold_folder(number)
+        if not fold.inner:
+            return [(fold.validation, folder)]
+        return [(held, folder / f"inner-{k}") for k, held in enumerate(fold.inner, 1)]
+
+    def _keep(self, model: GaitModel, fold: Fold, number: int | str, *parts: str) -> None:
         """The test outputs are written last: they mark the fold as done."""
         if self.leads:
             prototypes = self.experiment.prototypes(model, fold.train)
             self.run.write_tensors(number, "weights", tensors_of(model) | {PROTOTYPES: prototypes})
             for part in parts:
                 outputs = self.experiment.outputs(model, getattr(fold, part), prototypes)
-                self.run.write_tensors(number, part, outputs._asdict())
+                self.run.write_tensors(number, part, outputs.tensors())
 
-    def _finish(self, model: GaitModel | None, trained_on: list[int], seconds: float) -> None:
-        """Save `model`, or with none the lone fold's, and the results."""
-        experiment, run = self.experiment, self.run
-        if model:
-            tensors = tensors_of(model) | {PROTOTYPES: experiment.prototypes(model, trained_on)}
-        else:
-            model, tensors = experiment.new_model(), run.read_tensors(0, "weights")
-            load_tensors(model, tensors)
-        kept = Kept(run)
-        answers, scores = kept.results(self.protocol.name)
-        config = experiment.config(model, trained_on)
-        config = config.model_copy(
-            update={
-                "calibration": kept.calibration(),
-                "card": config.card.model_copy(update={"scores": card_scores(scores)}),
-            }
-        )
-        shutil.rmtree(run.folder / "model", ignore_errors=True)  # left by an interrupted finish
-        write_bundle(run.folder / "model", config, tensors)
-        facts = {
-            "model": config.model,
-            "data": experiment.source.name,
-            "simulated": config.card.simulated,
-            "protocol": self.protocol.name,
-            "leaky": config.card.leaky,
-            "calibrated": config.calibration.fitted,
-            **scores,
-            **model_size(model),
-            "seconds": round(seconds, 1),
-            "n_skipped": len(experiment.prepared.skipped),
-            "skipped": experiment.prepared.skipped,
-        }
-        run.write_results(answers, facts)
-        for checkpoint in run.folder.rglob(f"*{CHECKPOINT}"):
-            checkpoint.unlink()
+    def _remove_checkpoints(self) -> None:
+        folders = [self.run.fold_folder(ALL_DATA)]
+        for number, fold in enumerate(self.experiment.folds):
+            folders += [self.run.fold_folder(number), self.run.fold_folder(number) / REFIT]
+            folders += [folder for _, folder in self._validation_models(fold, number)]
+        for folder in folders:
+            (folder / CHECKPOINT).unlink(missing_ok=True)

@@ -29,7 +29,7 @@ class Calibration:
     Attributes:
         temperature: What the logits are divided by.
         limit: The farthest that a recording may lie from its class's prototype. It is None for a
-            model that had no held-out outputs to be calibrated on.
+            model that had too few held-out outputs to be calibrated on.
         floor: The least probability at which a class is answered.
         shifted_floor: The same, in a domain that the model was tested on but not trained on.
     """
@@ -56,7 +56,7 @@ class Calibration:
 
     @property
     def fitted(self) -> bool:
-        """Whether there were held-out outputs to calibrate on."""
+        """Whether there were enough held-out outputs to calibrate on."""
         return self.limit is not None
 
     def probabilities(self, logits: Array) -> Array:
@@ -65,11 +65,10 @@ class Calibration:
 
     def strangeness(self, logits: Array, distances: Array, shifted: Array | bool = False) -> Array:
         """Above 1 for each recording that is far from its class, or lies between classes."""
-        if self.limit is None:
-            return distances / FARTHEST
+        limit = FARTHEST if self.limit is None else self.limit
         uncertainty = 1 - self.probabilities(logits).max(-1)
         most_uncertainty = 1 - np.where(shifted, self.shifted_floor, self.floor)
-        return np.maximum(distances / self.limit, uncertainty / most_uncertainty)
+        return np.maximum(distances / limit, uncertainty / most_uncertainty)
 
 
 def softmax(logits: Array) -> Array:

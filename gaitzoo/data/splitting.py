@@ -1,0 +1,111 @@
+"""Dividing rows into groups that must stay together, evenly across their classes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+import numpy as np
+
+from gaitzoo.data.dataset import Row
+from gaitzoo.files import natural_order
+
+Indices = list[int]
+# What must not lie on both sides of a split: a subject, a walk or a file.
+Unit = Callable[[Row], Hashable]
+
+# Where subjects show several classes each, a deal can put all of one class in one fold. It is rare,
+# so a few more shuffles find a good deal if there is one.
+MOST_DEALS = 50
+
+
+def grouped(among: Iterable[int], key: Callable[[int], object]) -> dict[str, Indices]:
+    """The indices that share each key, in the keys' natural order."""
+    groups = defaultdict(list)
+    for index in among:
+        groups[str(key(index))].append(index)
+    return dict(sorted(groups.items(), key=lambda group: natural_order(group[0])))
+
+
+def labels_of(rows: Sequence[Row], among: Iterable[int]) -> set[str]:
+    """The classes that these rows show."""
+    return {rows[index].label for index in among}
+
+
+def testable(rows: Sequence[Row], among: Iterable[int], unit: Unit) -> list[str]:
+    """The classes with two units, one to train on and one to test, from the rarest."""
+    pairs = {(rows[index].label, unit(rows[index])) for index in among}
+    units = Counter(label for label, _ in pairs)
+    shared = [label for label, count in units.items() if count > 1]
+    return sorted(shared, key=lambda label: (units[label], label))
+
+
+def hold_out(
+    rows: Sequence[Row],
+    among: Indices,
+    share: float,
+    unit: Unit,
+    seed: int,
+    needed: Sequence[str] = (),
+) -> Indices:
+    """A share of the units, even across classes, that leaves every class something to train on.
+
+    Each class in `needed` gets a unit first, even if that takes more than the share.
+    """
+    strata = _strata(rows, among, unit, seed)
+    ranked = [((rank + 0.5) / len(s), group) for s in strata for rank, group in enumerate(s)]
+    queue = [group for _, group in sorted(ranked, key=lambda entry: entry[0])]
+    shown = [Counter(rows[index].label for index in group) for group in queue]
+    left = Counter(rows[index].label for index in among)
+    taken: set[int] = set()  # places in the queue
+    covered: set[str] = set()
+
+    def take_if_spare(place: int) -> None:
+        if place not in taken and all(left[label] > n for label, n in shown[place].items()):
+            taken.add(place)
+            covered.update(shown[place])
+            left.subtract(shown[place])
+
+    for label in needed:
+        for place, labels in enumerate(shown):
+            if label in covered:
+                break
+            if label in labels:
+                take_if_spare(place)
+    wanted = max(1, round(share * len(queue))) if share else 0
+    for place in range(len(queue)):
+        if len(taken) < wanted:
+            take_if_spare(place)
+    return sorted(index for place in taken for index in queue[place])
+
+
+def hold_out_every_class(
+    rows: Sequence[Row], among: Indices, share: float, unit: Unit, seed: int
+) -> Indices:
+    """As `hold_out`, with every class that has two units among those held, if that can be."""
+    needed = testable(rows, among, unit)
+    for attempt in range(MOST_DEALS):
+        held = hold_out(rows, among, share, unit, seed + attempt, needed)
+        if labels_of(rows, held) >= set(needed):
+            break
+    return held
+
+
+def deal(rows: Sequence[Row], among: Indices, count: int, unit: Unit, seed: int) -> list[Indices]:
+    """The units in `count` hands, with each class that has two units in two hands if it can be."""
+    needed = testable(rows, among, unit)
+    for attempt in range(MOST_DEALS):
+        strata = _strata(rows, among, unit, seed + attempt)
+        groups = [group for stratum in strata for group in stratum]
+        hands = [sorted(i for group in groups[k::count] for i in group) for k in range(count)]
+        spread = Counter(label for hand in hands for label in labels_of(rows, hand))
+        if all(spread[label] > 1 for label in needed):
+            break
+    return hands
+
+
+def _strata(rows: Sequence[Row], among: Indices, unit: Unit, seed: int) -> list[list[Indices]]:
+    """Whole units in random order, gathered by the classes that they show."""
+    groups = list(grouped(among, lambda index: unit(rows[index])).values())
+    strata = defaultdict(list)
+    for place in np.random.default_rng(seed).permutation(len(groups)):
+        strata[frozenset(labels_of(rows, groups[place]))].append(groups[place])
+    return list(strata.values())

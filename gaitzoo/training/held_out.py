@@ -1,0 +1,76 @@
+"""Which held-out outputs calibrate each model, and how a run gathers enough of them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.protocols import Fold, Protocol, on_both_sides
+from gaitzoo.data.splitting import Indices, Unit, deal, labels_of, testable
+
+# With fewer outputs, one recording moves the temperature and the limit on distance too far.
+LEAST_TO_CALIBRATE = 20
+# Each costs one more training, on two thirds of the rows.
+INNER_FOLDS = 3
+# A smaller data set cannot spare its test subjects from the model that is saved.
+SMALL_DATA_SET = 100
+
+
+def barred(rows: Sequence[Row], fold: Fold, unit: Unit) -> set[int]:
+    """The rows that may not help to calibrate a fold: every row of whoever it tests.
+
+    A split that trains on the people whom it tests is leaky already, and bars only its test rows.
+    """
+    tested = {unit(rows[i]) for i in fold.test} - on_both_sides(rows, fold, unit)
+    return set(fold.test) | {i for i, row in enumerate(rows) if unit(row) in tested}
+
+
+def are_enough(rows: Sequence[Row], held: Iterable[int], side: Indices, unit: Unit) -> bool:
+    """Whether outputs for the `held` rows can calibrate a model of this training side."""
+    held = set(held)
+    lacking = set(testable(rows, side, unit)) - labels_of(rows, held)
+    return len(held) >= LEAST_TO_CALIBRATE and not lacking
+
+
+def with_enough_held_out(
+    rows: Sequence[Row], folds: list[Fold], protocol: Protocol, seed: int
+) -> list[Fold]:
+    """The folds, cross-validating inside their training sides if their validation rows are too few.
+
+    Folds pool their held-out outputs, so one or two of them usually gather enough for all.
+    """
+    unit = protocol.unit(rows)
+    pool = {index for fold in folds for index in fold.validation}
+
+    def is_served(fold: Fold) -> bool:
+        return are_enough(rows, pool - barred(rows, fold, unit), fold.training_side, unit)
+
+    if not protocol.validation or protocol.pools_tests(folds) or all(map(is_served, folds)):
+        return folds
+    pool.clear()
+    planned = []
+    for fold in map(Fold.with_validation, folds):
+        if not is_served(fold):
+            gathering = replace(fold, inner=_inner_groups(rows, fold.train, unit, seed))
+            if not pool.issuperset(gathering.held_out):
+                pool.update(gathering.held_out)
+                fold = gathering
+        planned.append(fold)
+    return planned
+
+
+def _inner_groups(rows: Sequence[Row], side: Indices, unit: Unit, seed: int) -> list[Indices]:
+    """Groups of whole units. One that alone shows a class is always trained on."""
+    shared = set(testable(rows, side, unit))
+    sole = {unit(rows[i]) for i in side if rows[i].label not in shared}
+    spare = [i for i in side if unit(rows[i]) not in sole]
+    classes = labels_of(rows, side)
+    return [
+        group
+        for group in deal(rows, spare, INNER_FOLDS, unit, seed)
+        if group and labels_of(rows, set(side) - set(group)) == classes
+    ]
+
+
+def saves_all_data_model(rows: Sequence[Row], folds: Sequence[Fold], protocol: Protocol) -> bool:
+    """Whether the saved model is trained on every row, rather than being the one fold's."""
+    return len(folds) > 1 or (protocol.name == "holdout" and len(rows) < SMALL_DATA_SET)
