@@ -1,6 +1,7 @@
 """From what a user gives to a model's samples. Training and prediction both come this way."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
@@ -13,24 +14,53 @@ from gaitzoo.inputs import Input, Samples
 from gaitzoo.parallel import in_parallel
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
-from gaitzoo.recordings import Array, Notes, Recording
+from gaitzoo.recordings import Array, Notes, Recording, Skeleton
+from gaitzoo.transforms.guesses import is_guessed, request, second_guesses
 
 Source = str | PathLike[str] | Array | Recording
+Job = tuple[Source, Reading]
+
+
+@dataclass
+class Alternatives:
+    """How a recording looks if its guessed frame rate or aspect is wrong.
+
+    Attributes:
+        misfit: Why the guess cannot be right, if it cannot.
+        samples: The samples under each other plausible guess, by a phrase such as "at 60 Hz".
+        request: The options that would settle it.
+    """
+
+    misfit: str | None
+    samples: dict[str, Samples]
+    request: str
 
 
 @dataclass
 class Outcome:
-    """A recording's samples, or why it has none."""
+    """A recording's samples, or why it has none.
+
+    Attributes:
+        samples: None if there is a `reason` or an `error`.
+        notes: What was repaired, left out or assumed.
+        reason: Why a readable recording holds nothing to score.
+        error: Why it cannot be read.
+        person: Who was followed, if there were several people.
+        guessed: Whether its frame rate or aspect was only guessed.
+        alternatives: For such a recording, if they were asked for.
+    """
 
     samples: Samples | None = None
     notes: Notes = field(default_factory=Notes)
-    reason: str | None = None  # it is readable, and holds nothing to score
+    reason: str | None = None
     error: str | None = None
-    person: str | None = None  # who was followed, if there were several people
-    guessed: bool = False  # whether its frame rate or aspect was only guessed
+    person: str | None = None
+    guessed: bool = False
+    alternatives: Alternatives | None = None
 
 
 def as_recording(source: Source, reading: Reading) -> Recording:
+    """Read a path or an array. A recording is copied, so that the caller's gains no notes."""
     if isinstance(source, str | PathLike):
         return read(Path(source), reading)
     if isinstance(source, Recording):
@@ -38,18 +68,38 @@ def as_recording(source: Source, reading: Reading) -> Recording:
     return from_array(np.asarray(source), reading)
 
 
-def preprocess(input: Input, job: tuple[Source, Reading]) -> Outcome:
+def preprocess(input: Input, job: Job, *, alternatives: bool = False) -> Outcome:
+    """Read one recording and make its samples. What goes wrong is returned, not raised."""
     try:
         recording = as_recording(*job)
-        return Outcome(input.samples(recording), recording.notes)
+        samples = input.samples(recording)
     except NothingToScore as reason:
         return Outcome(reason=str(reason))
     except (RecordingError, OSError) as error:
         return Outcome(error=str(error))
+    person = getattr(recording, "person", None)
+    outcome = Outcome(samples, recording.notes, person=person, guessed=is_guessed(recording))
+    if alternatives and outcome.guessed:
+        assert isinstance(recording, Skeleton)
+        outcome.alternatives = _alternatives(input, recording)
+    return outcome
 
 
-def preprocess_each(input: Input, jobs: Sequence[tuple[Source, Reading]]) -> Iterator[Outcome]:
+def preprocess_each(
+    input: Input, jobs: Sequence[Job], *, alternatives: bool = False
+) -> Iterator[Outcome]:
+    """`preprocess` each job in order, several at a time where that pays."""
     # Another process must not need torch, as a plugin's module, sound and a detector all do.
     own = type(input).__module__ in ("gaitzoo.inputs.pictures", "gaitzoo.inputs.skeletons")
     files = all(isinstance(path, str | Path) and not reading.detector for path, reading in jobs)
-    return in_parallel(partial(preprocess, input), jobs, portable=own and files)
+    work = partial(preprocess, input, alternatives=alternatives)
+    return in_parallel(work, jobs, portable=own and files)
+
+
+def _alternatives(input: Input, skeleton: Skeleton) -> Alternatives:
+    guesses, walks = second_guesses(skeleton), {}
+    for phrase, other in guesses.others.items():
+        with suppress(NothingToScore):  # no walk under that guess, so it is not plausible
+            if not (samples := input.samples(other)).doubt:
+                walks[phrase] = samples
+    return Alternatives(guesses.misfit, walks, request(skeleton))

@@ -31,8 +31,14 @@ class Samples:
 
     @property
     def spans(self) -> Array:
-        """The `times`, or NaN in their place."""
-        return np.full((len(self.values), 2), np.nan) if self.times is None else self.times
+        """The seconds that each sample stands for, or NaN. Two that overlap share the time."""
+        if self.times is None:
+            return np.full((len(self.values), 2), np.nan)
+        starts, ends = np.array(self.times, float).T
+        overlaps = (ends[:-1] - starts[1:]).clip(0)
+        starts[1:] += overlaps / 2
+        ends[:-1] -= overlaps / 2
+        return np.stack([starts, ends], axis=1)
 
 
 class Input(Settings):

@@ -26,6 +26,17 @@ from gaitzoo.transforms.templates import align, energy_image, stride_curve
 
 LEAST_FRAMES = 5
 SHORTEST_WALK = 0.7  # seconds
+# One template of a long walk would blend whatever gaits it holds, so it gets one for each piece.
+LONG_WALK, PIECE_SECONDS = 12.0, 5.0
+
+# The standard deviation of the legs' spread, in heights, below which steps cannot be counted: for
+# a broad and upright body, which faces the camera, and for any other.
+LEAST_FRONTAL_SPREAD, LEAST_SPREAD = 0.025, 0.004
+BROAD_CHEST = 0.21  # of the height
+MOST_LOPSIDED = 0.45  # the share of the upper body that its mirror image does not cover
+# Shares of the body's area:
+MOST_FLICKER = 0.7  # that changes from one frame to the next
+LEAST_MOVEMENT = 0.02  # that differs from the usual outline
 
 
 @dataclass
@@ -37,6 +48,7 @@ class Stepping:
     curve: Array
     cycles: list[tuple[float, float]]
     doubt: str | None
+    frontal: bool
 
 
 class _Square(Input):
@@ -96,17 +108,37 @@ class Templates(_Square):
         if isinstance(recording, EnergyImages):
             return self._ready_made(recording)
         walk = self.stepping(recording)
-        spans = walk.cycles or [(-np.inf, np.inf)]
         count(recording.notes, "no cycle found, so one template of the whole walk", not walk.cycles)
-        if self.span == "walk":
-            spans = [(spans[0][0], spans[-1][1])]
+        spans = np.array(self._spans(walk))
         parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
         images = (energy_image(part, self.template) * 255 for part in parts)
+        drawn = isinstance(recording, Skeleton)
         return Samples(
             np.stack([self._resized(image) for image in images]),
             walk.doubt or _doubt(walk),
-            {"silhouettes": "drawn" if isinstance(recording, Skeleton) else "filmed"},
+            {
+                "silhouettes": "drawn" if drawn else "filmed",
+                "view": "front" if walk.frontal and not drawn else "side",
+            },
+            spans.clip(walk.times[0], walk.times[-1]),
         )
+
+    def _spans(self, walk: Stepping) -> list[tuple[float, float]]:
+        """The start and end of the frames that go into each template."""
+        if not walk.cycles:
+            return [(-np.inf, np.inf)]
+        if self.span == "cycle":
+            return walk.cycles
+        start, end = walk.cycles[0][0], walk.cycles[-1][1]
+        if end - start <= LONG_WALK:
+            return [(start, end)]
+        pieces = [walk.cycles[0]]
+        for start, end in walk.cycles[1:]:
+            if end - pieces[-1][0] <= PIECE_SECONDS:
+                pieces[-1] = (pieces[-1][0], end)
+            else:
+                pieces.append((start, end))
+        return pieces
 
     def stepping(self, recording: Recording) -> Stepping:
         body = self._silhouettes(recording)
@@ -116,10 +148,10 @@ class Templates(_Square):
         detail = np.clip(np.median([len(mask) for mask in body.masks]), 32, self.size)
         frames = align(body.masks, int(detail))
         curve = stride_curve(frames)
-        cycles = (
-            [] if _frontal(frames, curve) else find_cycles(body.times, curve, overlap=self.overlap)
-        )
-        return Stepping(frames, body.times, curve, cycles, body.doubt)
+        frontal = _faces_the_camera(frames) and curve.std() < LEAST_FRONTAL_SPREAD
+        steps_show = not frontal and curve.std() >= LEAST_SPREAD
+        cycles = find_cycles(body.times, curve, overlap=self.overlap) if steps_show else []
+        return Stepping(frames, body.times, curve, cycles, body.doubt, frontal)
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):
@@ -137,7 +169,8 @@ class Templates(_Square):
         if not images:
             raise NothingToScore("empty scene: the picture is blank")
         count(recording.notes, f"ready energy images taken as {self.template.upper()}", len(images))
-        return Samples(np.stack([self._resized(square(image)) for image in images]))
+        templates = np.stack([self._resized(square(image)) for image in images])
+        return Samples(templates, domain={"silhouettes": "filmed"})
 
     def _resized(self, image: Array) -> Array:
         return resize(image, self.size).round().astype(np.uint8).reshape(self.shape)
@@ -155,16 +188,16 @@ def resize(image: Array, size: int) -> Array:
     return cv2.resize(image, (size, size), interpolation=method)
 
 
-def _frontal(frames: Array, curve: Array) -> bool:
-    """From the front the legs hardly part, so steps cannot be counted.
+def _faces_the_camera(frames: Array) -> bool:
+    """From the front, the upper body is broad and symmetric.
 
-    A shuffle seen from the side parts them as little, but its chest is narrow, or it stoops.
+    A shuffle seen from the side parts the legs as little, but its chest is narrow, or it stoops.
     """
     size = frames.shape[1]
     upper = frames[:, : size // 2].mean(0) / 255
-    broad = upper[size // 5 :].mean() > 0.21
-    upright = np.abs(upper - upper[:, ::-1]).sum() < 0.45 * upper.sum()
-    return bool(curve.std() < (0.025 if broad and upright else 0.004))
+    below_head = upper[size // 5 :]
+    lopsided = np.abs(upper - upper[:, ::-1]).sum() / upper.sum()
+    return bool(below_head.mean() > BROAD_CHEST and lopsided < MOST_LOPSIDED)
 
 
 def _doubt(walk: Stepping) -> str | None:
@@ -172,8 +205,8 @@ def _doubt(walk: Stepping) -> str | None:
     area = frames.sum((1, 2)).mean() + 1e-9
     if walk.times[-1] - walk.times[0] < SHORTEST_WALK:
         return f"too short: under {SHORTEST_WALK} s of walking"
-    if (frames[1:] != frames[:-1]).sum((1, 2)).mean() / area > 0.7:
+    if (frames[1:] != frames[:-1]).sum((1, 2)).mean() / area > MOST_FLICKER:
         return "noise: the silhouette keeps no shape from frame to frame"
-    if (frames != (frames.mean(0) > 0.5)).sum((1, 2)).mean() / area < 0.02:
+    if (frames != (frames.mean(0) > 0.5)).sum((1, 2)).mean() / area < LEAST_MOVEMENT:
         return "standing still: the silhouette hardly changes"
     return None

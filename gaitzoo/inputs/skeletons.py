@@ -1,7 +1,5 @@
 """Inputs for networks that look at joints."""
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -17,45 +15,20 @@ from gaitzoo.transforms.body_frame import (
     LEFT,
     body_axes,
     cut_windows,
-    doubts,
-    steady,
     travels,
     turn_to,
-    turning,
-    walking_pieces,
+    window_starts,
 )
+from gaitzoo.transforms.bouts import find_bouts, in_pieces
 from gaitzoo.transforms.gait_features import FEATURES
-from gaitzoo.transforms.tracks import FRAME_JOINTS, PELVIS, clean_stretches
+from gaitzoo.transforms.tracks import FRAME_JOINTS, PELVIS, Stretch
 
 # Every Kinect tracks these. Arms are left out: they tell people apart better than gaits.
 LEGS_AND_TRUNK = ("pelvis", "chest", "head", *both("shoulder", "hip", "knee", "ankle", "foot"))
 FEATURE_FPS = 30
-
-
-def walking_windows(
-    skeleton: Skeleton, joints: Sequence[str], fps: float, frames: int, stride: int
-) -> tuple[Array, str | None]:
-    """Windows (N, frames, joints, D) of straight walking; if there are none, all, and why."""
-    windows, reasons, turns = [], [], []
-    for stretch in clean_stretches(skeleton, joints, fps):
-        count(skeleton.notes, "stretches shorter than a window, padded", len(stretch) < frames)
-        cut = cut_windows(stretch, frames, stride)
-        axes = body_axes(cut)
-        windows.append(turn_to(cut, axes))
-        windows[-1][:, :, PELVIS, FORWARD] *= travels(stretch, fps)
-        reasons.append(doubts(windows[-1], fps))
-        turns.append(turning(axes) | ~steady(windows[-1]))
-    order = [
-        len(FRAME_JOINTS) + k if joint != "pelvis" else PELVIS for k, joint in enumerate(joints)
-    ]
-    values, why = np.concatenate(windows)[:, :, order], np.concatenate(reasons)
-    walking = why == ""
-    if not walking.any():
-        return values, str(Counter(why).most_common(1)[0][0])
-    straight = walking & ~np.concatenate(turns)
-    kept = straight if straight.any() else walking
-    count(skeleton.notes, "windows left out as turning, slowing or not walking", (~kept).sum())
-    return values[kept], None
+# The share of a window that a bout must fill. The rest holds its first and last pose, and with
+# more of that, a healthy walk looks like a halting one.
+LEAST_FILL = 0.7
 
 
 class SkeletonWindows(Input):
@@ -92,16 +65,38 @@ class SkeletonWindows(Input):
 
     def samples(self, recording: Recording) -> Samples:
         skeleton = _skeleton(self, recording, self.dimensions)
-        windows, doubt = walking_windows(skeleton, self.joints, self.fps, self.frames, self.stride)
-        in_place = (
-            "pelvis" in self.joints
-            and not windows[:, :, self.joints.index("pelvis"), FORWARD].any()
-        )
+        found, doubt = find_bouts(skeleton, self.joints, self.fps)
+        full = [bout for bout in found if len(bout) >= LEAST_FILL * self.frames]
+        bouts = full or found
+        count(skeleton.notes, "brief bouts of walking left out", len(found) - len(bouts))
+        padded = sum(len(bout) < self.frames for bout in bouts)
+        count(skeleton.notes, "stretches shorter than a window, padded", padded)
+
+        travelling = [travels(bout.track, self.fps) for bout in bouts]
+        windows = np.concatenate(list(map(self._windows, bouts, travelling)))
         domain = {
             "poses": f"{windows.shape[-1]}D",
-            "travel": "in place" if in_place else "past the sensor",
+            "travel": "past the sensor" if all(travelling) else "in place",
+            "length": "full" if full else "brief",
         }
-        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt, domain)
+        times = np.concatenate([self._spans(bout) for bout in bouts])
+        return Samples(windows[..., : self.dimensions].astype(self.dtype), doubt, domain, times)
+
+    def _windows(self, bout: Stretch, travelling: bool) -> Array:
+        windows = cut_windows(bout.track, self.frames, self.stride)
+        windows = turn_to(windows, body_axes(windows))
+        if not travelling:  # a sensor that follows the walker garbles the pelvis's surge
+            windows[:, :, PELVIS, FORWARD] = 0
+        places = [
+            PELVIS if joint == "pelvis" else len(FRAME_JOINTS) + place
+            for place, joint in enumerate(self.joints)
+        ]
+        return windows[:, :, places]
+
+    def _spans(self, bout: Stretch) -> Array:
+        length = min(self.frames, len(bout))
+        starts = window_starts(len(bout), length, self.stride)
+        return bout.start + (starts[:, None] + [0, length]) / self.fps
 
 
 class CycleFeatures(Input):
@@ -129,14 +124,24 @@ class CycleFeatures(Input):
 
     def samples(self, recording: Recording) -> Samples:
         skeleton = _skeleton(self, recording, 3)
-        pieces, doubt = walking_pieces(skeleton, gait_features.JOINTS, FEATURE_FPS)
-        smooth = (gait_features.low_pass(piece, self.cutoff, FEATURE_FPS) for _, piece in pieces)
-        found = [gait_features.cycle_features(piece, FEATURE_FPS, self.phases) for piece in smooth]
-        whole = [cycles for cycles, is_whole in found if is_whole]
-        values = np.concatenate(whole or [found[0][0]]).astype(self.dtype)
-        doubt = doubt or (None if whole else "too short: no whole gait cycle")
-        # Angles and areas depend on where a tracker puts its joints, so each is its own origin.
-        return Samples(values, doubt, {"tracker": f"{len(skeleton.joints)} joints"})
+        bouts, doubt = find_bouts(skeleton, gait_features.JOINTS, FEATURE_FPS)
+        pieces = in_pieces(bouts)
+        found = [self._cycles(piece) for piece in pieces]
+        whole = [cycles for cycles in found if cycles.are_whole]
+        if not whole:
+            doubt = doubt or "too short: no whole gait cycle"
+        kept = whole or found[:1]
+        return Samples(
+            np.concatenate([cycles.features for cycles in kept]).astype(self.dtype),
+            doubt,
+            # Angles and areas depend on where a tracker puts its joints.
+            {"tracker": f"{len(skeleton.joints)} joints"},
+            np.concatenate([cycles.spans for cycles in kept]),
+        )
+
+    def _cycles(self, piece: Stretch) -> gait_features.Cycles:
+        smooth = gait_features.low_pass(piece.track, self.cutoff, FEATURE_FPS)
+        return gait_features.cycle_features(Stretch(smooth, piece.start, piece.fps), self.phases)
 
 
 def _skeleton(input: Input, recording: Recording, dimensions: int) -> Skeleton:

@@ -1,13 +1,14 @@
 """The GAF paper's geometric features of a skeleton, over the phases of a gait cycle."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from gaitzoo.joints import SIDES, both
 from gaitzoo.recordings import Array
 from gaitzoo.transforms.body_frame import FORWARD, LEFT, UP
-from gaitzoo.transforms.tracks import interpolate, norm
+from gaitzoo.transforms.tracks import Stretch, interpolate, norm
 
 JOINTS = ("pelvis", "chest", *both("shoulder", "elbow", "hip", "knee", "ankle"))
 
@@ -110,11 +111,17 @@ def steps(track: Array, fps: float) -> list[tuple[float, float, bool]]:
     return [step for step in found if step[1] - step[0] >= LEAST_STEP * fps]
 
 
-def cycle_features(track: Array, fps: float, phases: int) -> tuple[Array, bool]:
-    """(cycles, FEATURES, phases), each a left step and then a right one; and whether any was found.
+class Cycles(NamedTuple):
+    """The gait cycles of a stretch, each a left step and then a right one."""
 
-    A track with no whole cycle gives one sample of its two halves.
-    """
+    features: Array  # (cycles, FEATURES, phases)
+    spans: Array  # (cycles, 2): each one's start and end in seconds
+    are_whole: bool  # if not, there is one sample, of the stretch's two halves
+
+
+def cycle_features(stretch: Stretch, phases: int) -> Cycles:
+    """The features of each cycle in a stretch of JOINTS in body axes, at `phases` moments."""
+    track, fps = stretch.track, stretch.fps
     found = steps(track, fps)
     pairs = [
         (a, b) if a[2] else (b, a) for a, b in zip(found, found[1:], strict=False) if a[2] != b[2]
@@ -130,4 +137,5 @@ def cycle_features(track: Array, fps: float, phases: int) -> tuple[Array, bool]:
         len(spans), phases, -1
     )
     cycles[..., FEATURES.index("step_seconds")] = np.repeat(length[..., 0] / fps, half, axis=1)
-    return cycles.transpose(0, 2, 1), bool(pairs)
+    seconds = stretch.start + np.stack([spans.min((1, 2)), spans.max((1, 2))], axis=1) / fps
+    return Cycles(cycles.transpose(0, 2, 1), seconds, bool(pairs))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from gaitzoo.recordings import Silhouettes, Skeleton
-from gaitzoo.transforms.body_frame import FORWARD, UP, walking_pieces
+from gaitzoo.transforms.body_frame import FORWARD, UP
+from gaitzoo.transforms.bouts import find_bouts, in_pieces
 from gaitzoo.transforms.drawing import DRAWN_JOINTS, OPTIONAL_JOINTS, crop, draw
 from gaitzoo.transforms.tracks import REACH
 
@@ -15,12 +16,13 @@ STOOP = 0.14  # trackers put the shoulders and head behind the middle of the out
 def side_view(skeleton: Skeleton, *, sticks: bool) -> Silhouettes:
     joints = DRAWN_JOINTS + tuple(joint for joint in OPTIONAL_JOINTS if joint in skeleton.joints)
     side = round(2 * REACH * LEG_PIXELS)
-    pieces, doubt = walking_pieces(skeleton, joints, FPS)
+    bouts, doubt = find_bouts(skeleton, joints, FPS)
+    pieces = in_pieces(bouts)
     masks = []
-    for _, piece in pieces:
-        ahead, up = piece[..., FORWARD], piece[..., UP]
+    for piece in pieces:
+        ahead, up = piece.track[..., FORWARD], piece.track[..., UP]
         ahead = ahead + STOOP * up.clip(0) ** 2
         points = np.stack([ahead, -up], axis=-1) * LEG_PIXELS + side / 2
         masks += crop(draw(points, joints, (side, side), LEG_PIXELS, sticks=sticks))[0]
-    times = np.concatenate([start + np.arange(len(piece)) / FPS for start, piece in pieces])
+    times = np.concatenate([piece.times for piece in pieces])
     return Silhouettes(masks, times, np.zeros((len(masks), 2), int), skeleton.notes, doubt)

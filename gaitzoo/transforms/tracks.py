@@ -1,6 +1,8 @@
 """From a tracker's raw output to clean, evenly sampled stretches of movement."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,9 +11,9 @@ from gaitzoo.joints import both
 from gaitzoo.recordings import Array, Skeleton, count
 
 # Every track starts with these joints, which define the body's own axes and size.
-FRAME_JOINTS = ("pelvis", "chest", *both("hip", "knee", "ankle"))
+FRAME_JOINTS = ("pelvis", "chest", *both("hip", "knee", "ankle", "shoulder"))
 PELVIS, CHEST = 0, 1
-HIPS, KNEES, ANKLES = slice(2, 4), slice(4, 6), slice(6, 8)
+HIPS, KNEES, ANKLES, SHOULDERS = slice(2, 4), slice(4, 6), slice(6, 8), slice(8, 10)
 
 LONGEST_FILLED_GAP = 0.5  # seconds
 SHORTEST_STRETCH = 1.2  # seconds: about one gait cycle
@@ -20,14 +22,50 @@ REACH = 2.0  # leg lengths: no joint lies farther than this from the pelvis
 LEAST_THIGH = 0.1  # leg lengths: with less, the whole skeleton has collapsed to a point
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """Evenly sampled movement with no gap in it.
+
+    Attributes:
+        track: (frames, joints, 2 or 3) in leg lengths. The joints start with FRAME_JOINTS. The
+            first is the pelvis's path, and all the others are relative to it.
+        start: Seconds from the recording's first frame.
+        fps: Frames a second.
+    """
+
+    track: Array
+    start: float
+    fps: float
+
+    def __len__(self) -> int:
+        return len(self.track)
+
+    @property
+    def seconds(self) -> float:
+        """How long it lasts."""
+        return len(self) / self.fps
+
+    @property
+    def times(self) -> Array:
+        """Each frame's time."""
+        return self.start + np.arange(len(self)) / self.fps
+
+    def cut(self, first: int, stop: int) -> Self:
+        """The frames from `first` up to `stop`."""
+        return type(self)(self.track[first:stop], self.start + first / self.fps, self.fps)
+
+
 def norm(vectors: Array) -> Array:
+    """The lengths of vectors along the last axis."""
     return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
 
 
-def clean_stretches(skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Array]:
-    """Stretches of (T, FRAME_JOINTS + joints, D) at `fps`, in leg lengths.
+def clean_stretches(skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Stretch]:
+    """The unbroken stretches of a recording, with FRAME_JOINTS and then `joints`, at `fps`.
 
-    The first joint is the pelvis's path, and all the others are relative to it.
+    Raises:
+        NothingToScore: If no stretch is long enough, or the tracker was frozen.
+        RecordingError: If a joint is absent or was never tracked.
     """
     notes, names = skeleton.notes, [*FRAME_JOINTS, *joints]
     with np.errstate(all="ignore"):  # garbage coordinates overflow, and are dropped below
@@ -52,7 +90,7 @@ def clean_stretches(skeleton: Skeleton, joints: Sequence[str], fps: float) -> li
     for start, end in spans:
         if end - start >= SHORTEST_STRETCH:
             grid = start + np.arange(int((end - start) * fps + 1e-6) + 1) / fps
-            stretches.append(_resample(times, positions, seen, grid))
+            stretches.append(Stretch(_resample(times, positions, seen, grid), start, fps))
     if not stretches:
         raise NothingToScore(f"too short: under {SHORTEST_STRETCH} s of unbroken tracking")
     return stretches

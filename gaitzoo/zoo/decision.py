@@ -1,6 +1,5 @@
 """The one decision from a model's outputs to an answer, or a reason to decline (to abstain)."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -25,6 +24,11 @@ class Part:
 
     def __str__(self) -> str:
         return f"{self.label or 'unfamiliar'} from {self.start:.1f} to {self.end:.1f} s"
+
+
+def described(parts: Sequence[Part]) -> str:
+    """Parts in words."""
+    return ", ".join(map(str, parts))
 
 
 @dataclass(frozen=True)
@@ -73,19 +77,13 @@ class Rule:
         """
         shifted = np.array([self.domains.is_shifted(domain) for domain in domains], bool)
         wholes = self._on_outputs(outputs.logits, outputs.distances, shifted)
-        pieces = self._on_outputs(
-            outputs.part_logits, outputs.part_distances, shifted[outputs.part_owners]
-        )
-        parts = defaultdict(list)
-        for owner, span, piece in zip(outputs.part_owners, outputs.part_spans, pieces, strict=True):
-            parts[owner].append((Part(self.label(piece), *span.round(1).tolist()), piece))
-
+        changing = set(outputs.part_owners.tolist())
         decisions = []
         for index, (whole, doubt, domain) in enumerate(zip(wholes, doubts, domains, strict=True)):
             if reason := doubt or self.domains.reason(domain):
                 decisions.append(replace(whole, reason=reason))
-            elif index in parts:
-                decisions.append(self._on_parts(whole, parts[index]))
+            elif index in changing:
+                decisions.append(self._on_changing_walk(outputs, index, shifted[index]))
             else:
                 decisions.append(whole)
         return decisions
@@ -94,9 +92,7 @@ class Rule:
         """The class that is answered; None if the recording is declined."""
         return None if decision.reason else self.classes[decision.probabilities.argmax()]
 
-    def _on_outputs(self, logits: Array, distances: Array, shifted: Array) -> list[Decision]:
-        if not len(logits):
-            return []
+    def _on_outputs(self, logits: Array, distances: Array, shifted: Array | bool) -> list[Decision]:
         probabilities = self.calibration.probabilities(logits)
         strangeness = self.calibration.strangeness(logits, distances, shifted).tolist()
         return [
@@ -104,16 +100,20 @@ class Rule:
             for shares, strange in zip(probabilities, strangeness, strict=True)
         ]
 
-    def _on_parts(self, whole: Decision, pieces: list[tuple[Part, Decision]]) -> Decision:
-        """A walk that is ill in one way for a while gets that label. Other changes are declined."""
-        parts = [part for part, _ in pieces]
-        labels = {part.label for part in parts} - {None}
-        if len(labels) < 2:  # the other parts are not clearly anything
-            return whole
-        unwell = labels - set(self.healthy)
-        if len(unwell) != 1:
-            reason = f"the walk changes: {', '.join(map(str, parts))}"
-            return replace(whole, reason=reason, parts=parts)
-        ill = [(part, piece) for part, piece in pieces if part.label in unwell]
-        _, longest = max(ill, key=lambda each: each[0].end - each[0].start)
-        return replace(longest, parts=parts)
+    def _on_changing_walk(self, outputs: Outputs, index: int, shifted: bool) -> Decision:
+        """It is answered only if it is clearly ill in one way overall, and is so in one part."""
+        own = outputs.part_owners == index
+        logits, distances = outputs.part_logits[own], outputs.part_distances[own]
+        labels = map(self.label, self._on_outputs(logits, distances, shifted))
+        spans = outputs.part_spans[own].round(1).tolist()
+        parts = [Part(label, *span) for label, span in zip(labels, spans, strict=True)]
+
+        # The mean of two gaits is like neither, so the distance is that of the nearest part.
+        overall = outputs.logits[[index]]
+        (whole,) = self._on_outputs(overall, distances.min(keepdims=True), shifted)
+        ill = {part.label for part in parts if part.label and part.label not in self.healthy}
+        if self.healthy and ill == {self.label(whole)}:
+            return replace(whole, parts=parts)
+        if not any(part.label for part in parts):
+            return replace(whole, reason=UNFAMILIAR)
+        return replace(whole, reason=f"the walk changes: {described(parts)}", parts=parts)

@@ -47,7 +47,7 @@ class Outputs:
             logits: (samples, classes).
             embeddings: (samples, features).
             counts: How many of the samples each recording has.
-            spans: (samples, 2), each sample's start and end in seconds; NaN where it has none.
+            spans: (samples, 2), the seconds that each sample stands for; NaN where it has none.
             prototypes: (classes, features), each class's mean embedding.
         """
         owners, parts = [], []
@@ -83,19 +83,13 @@ def parts_of(classes: Array, spans: Array) -> list[Array]:
     runs = np.split(np.arange(len(classes)), np.flatnonzero(np.diff(classes)) + 1)
     parts: list[Array] = []
     for run in runs:
-        if not _seconds_covered(spans[run]) >= SHORTEST_PART:  # NaN, for samples with no times
+        if not np.diff(spans[run]).sum() >= SHORTEST_PART:  # NaN, for samples with no times
             continue
         if parts and classes[parts[-1][0]] == classes[run[0]]:
             parts[-1] = np.r_[parts[-1], run]
         else:
             parts.append(run)
     return parts if len(parts) > 1 else []
-
-
-def _seconds_covered(spans: Array) -> float:
-    """The time inside these spans, which are in order and may overlap or leave gaps."""
-    starts, ends = spans.T
-    return float((ends - np.maximum(starts, np.r_[starts[0], ends[:-1]])).sum())
 
 
 def pool(values: Array, counts: Array) -> Array:

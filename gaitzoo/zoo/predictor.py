@@ -1,13 +1,13 @@
 """A loaded model: recordings in, predictions out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from typing import Any, overload
 
 import numpy as np
 
-from gaitzoo.data.preprocessing import Outcome, Source, as_recording, preprocess, preprocess_each
+from gaitzoo.data.preprocessing import Alternatives, Outcome, Source, as_recording, preprocess, preprocess_each
 from gaitzoo.errors import RecordingError
 from gaitzoo.inputs import Samples, parse_input
 from gaitzoo.readers import Reading
@@ -15,26 +15,42 @@ from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
 from gaitzoo.zoo.batches import Engine
 from gaitzoo.zoo.bundle import Config
-from gaitzoo.zoo.decision import Decision
+from gaitzoo.zoo.decision import Decision, Part, described
 from gaitzoo.zoo.outputs import Outputs
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """`label` is None if the input was declined (see `reason`) or unreadable (see `error`)."""
+    """What a model says of one input.
+
+    Attributes:
+        input: The path, as it was given.
+        label: The class; None if the input was declined or could not be read.
+        probabilities: For each class. They are no answer unless there is a `label`.
+        reason: Why it was declined.
+        error: Why it could not be read.
+        strangeness: Above 1 is unfamiliar.
+        notes: What was repaired, left out or assumed, and how many times.
+        fusion: For a fused model, each source's weight and answer, and their conflict.
+        person: The id of who was scored, if the recording holds several people.
+        parts: If the walk changes class, each stretch's `label`, `start` and `end` in seconds.
+    """
 
     input: str
     label: str | None = None
     probabilities: dict[str, float] = field(default_factory=dict)
     reason: str | None = None
     error: str | None = None
-    strangeness: float | None = None  # above 1 is unfamiliar
-    notes: dict[str, int] = field(default_factory=dict)  # what was repaired or assumed
-    fusion: dict[str, Any] | None = None  # each source's weight, and their conflict
+    strangeness: float | None = None
+    notes: dict[str, int] = field(default_factory=dict)
+    fusion: dict[str, Any] | None = None
+    person: str | None = None
+    parts: list[Part] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
+        """The fields as plain values, less the optional ones that are empty."""
         always = ("input", "label", "probabilities")
-        return {k: v for k, v in vars(self).items() if k in always or v not in (None, {})}
+        return {k: v for k, v in asdict(self).items() if k in always or v not in (None, {}, [])}
 
     def or_raise(self) -> "Prediction":
         if self.error:
@@ -42,9 +58,15 @@ class Prediction:
         return self
 
     def __str__(self) -> str:
-        if self.label is not None:
-            return f"{self.label} ({self.probabilities[self.label]:.1%})"
-        return f"error: {self.error}" if self.error else f"declined, {self.reason}"
+        if self.error:
+            return f"error: {self.error}"
+        if self.label is None:
+            said = f"declined, {self.reason}"
+        else:
+            said = f"{self.label} ({self.probabilities[self.label]:.1%})"
+            if self.parts:
+                said += f", but the walk changes: {described(self.parts)}"
+        return f"{said} (person {self.person})" if self.person else said
 
 
 class Predictor:
@@ -63,14 +85,15 @@ class Predictor:
         """One input that cannot be read raises an error; in a list, it gets an `error` instead."""
         if isinstance(source, list | tuple):
             return list(self.predict_each(source, **options))
-        outcome = preprocess(self.input, (source, self.reading(options)))
+        outcome = preprocess(self.input, (source, self.reading(options)), alternatives=True)
         return self._answer(source, outcome).or_raise()
 
     def predict_each(self, sources: Iterable[Source], **options: Any) -> Iterator[Prediction]:
         reading = self.reading(options)
         # A stream's next input may not exist yet, so only a list is read ahead.
         for some in [sources] if isinstance(sources, Sequence) else ([each] for each in sources):
-            outcomes = preprocess_each(self.input, [(source, reading) for source in some])
+            jobs = [(source, reading) for source in some]
+            outcomes = preprocess_each(self.input, jobs, alternatives=True)
             for outcome, source in zip(outcomes, some, strict=True):
                 yield self._answer(source, outcome)
 
@@ -96,6 +119,8 @@ class Predictor:
         if (samples := outcome.samples) is None:
             return Prediction(name, reason=outcome.reason, error=outcome.error)
         decision = self.decide(samples)
+        if outcome.alternatives:
+            decision = self._second_guess(decision, outcome.alternatives)
         return Prediction(
             name,
             self.config.rule.label(decision),
@@ -103,4 +128,24 @@ class Predictor:
             decision.reason,
             strangeness=decision.strangeness,
             notes=dict(outcome.notes),
+            person=outcome.person,
+            parts=decision.parts,
         )
+
+    def _second_guess(self, decision: Decision, alternatives: Alternatives) -> Decision:
+        """Decline if the answer, or the lack of one, hangs on a guessed frame rate or aspect."""
+        why = alternatives.misfit or next(self._differences(decision, alternatives), None)
+        if why is None:
+            return decision
+        reason = f"the file does not say enough: {why}; {alternatives.request}"
+        return replace(decision, reason=reason, parts=[])
+
+    def _differences(self, decision: Decision, alternatives: Alternatives) -> Iterator[str]:
+        for phrase, samples in alternatives.samples.items():
+            other = self.decide(samples)
+            if decision.reason:
+                differs = not other.reason
+            else:
+                differs = other.probabilities.argmax() != decision.probabilities.argmax()
+            if differs:
+                yield f"it is also a plausible walk {phrase}, where the answer would differ"
