@@ -34,6 +34,8 @@ LONG_WALK, PIECE_SECONDS = 12.0, 5.0
 LEAST_FRONTAL_SPREAD, LEAST_SPREAD = 0.025, 0.004
 BROAD_CHEST = 0.21  # of the height
 MOST_LOPSIDED = 0.45  # the share of the upper body that its mirror image does not cover
+LEAST_GROWTH = 1.2  # of a walker's height in the picture: a stride's bounce is far less
+MOST_CROSSING = 0.75  # heights: less than one stride seen from the side
 # Shares of the body's area:
 MOST_FLICKER = 0.7  # that changes from one frame to the next
 LEAST_MOVEMENT = 0.02  # that differs from the usual outline
@@ -151,7 +153,7 @@ class Templates(_Square):
         frontal = _faces_the_camera(frames) and curve.std() < LEAST_FRONTAL_SPREAD
         steps_show = not frontal and curve.std() >= LEAST_SPREAD
         cycles = find_cycles(body.times, curve, overlap=self.overlap) if steps_show else []
-        return Stepping(frames, body.times, curve, cycles, body.doubt, frontal)
+        return Stepping(frames, body.times, curve, cycles, body.doubt, frontal or _nears(body))
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):
@@ -198,6 +200,15 @@ def _faces_the_camera(frames: Array) -> bool:
     below_head = upper[size // 5 :]
     lopsided = np.abs(upper - upper[:, ::-1]).sum() / upper.sum()
     return bool(below_head.mean() > BROAD_CHEST and lopsided < MOST_LOPSIDED)
+
+
+def _nears(body: Silhouettes) -> bool:
+    """Whether the walker grows or shrinks in the picture, and hardly crosses it."""
+    frames = np.linspace(0, len(body.masks) - 1, 9).round().astype(int)
+    heights, widths = np.array([body.masks[frame].shape for frame in frames]).T
+    smallest, largest = np.quantile(heights, [0.1, 0.9])
+    crossing = np.ptp(body.corners[frames, 0] + widths / 2) / largest
+    return bool(largest > LEAST_GROWTH * smallest and crossing < MOST_CROSSING)
 
 
 def _doubt(walk: Stepping) -> str | None:

@@ -30,6 +30,7 @@ from gaitzoo.transforms.tracks import (
 )
 
 SHORTEST_STAND = 1.0  # seconds: the slowest gaits pause for less between steps
+MOST_STANDING_SWAY = 0.035  # leg lengths, RMS: a poor sensor's jitter, and below a shuffle
 # A stretch is judged in windows that hold the slowest gait cycle, and that start this often.
 PROBE_SECONDS, PROBE_STEP = 8 / 3, 8 / 15
 SHARPEST_TURN = np.cos(np.radians(50))  # over two probe steps; a curved path turns by less
@@ -94,7 +95,7 @@ def _between_stands(stretch: Stretch) -> list[Stretch]:
     left, right = stretch.track[:, ANKLES].transpose(1, 0, 2)
     apart = left - right
     parts = []
-    for first, stop in _runs(~_is_standing(apart, stretch.fps)):
+    for first, stop in _runs(~_is_standing(stretch)):
         if first > 0:
             first += _frames_of_first_step(apart[first - 1 : stop])
         if stop < len(apart):
@@ -104,15 +105,18 @@ def _between_stands(stretch: Stretch) -> list[Stretch]:
     return parts
 
 
-def _is_standing(apart: Array, fps: float) -> Array:
-    """The frames that lie in a span over which the feet keep their places."""
-    span = round(SHORTEST_STAND * fps)
+def _is_standing(stretch: Stretch) -> Array:
+    """The frames that lie in a span over which both feet keep their places under the body.
+
+    In a slow gait both feet may be down for as long, but the body then moves over them.
+    """
+    span = round(SHORTEST_STAND * stretch.fps)
     # A recording may start or end during a stand, so half as long is enough there.
     margin = span // 2
-    held = np.pad(apart, ((margin, margin), (0, 0)), "edge")
-    spread = np.sqrt(sliding_window_view(held, span, axis=0).var(-1).sum(-1))
-    covered = np.convolve(spread < quality.LEAST_SWING, np.ones(span)) > 0
-    return covered[margin : margin + len(apart)]
+    ankles = np.pad(stretch.track[:, ANKLES], ((margin, margin), (0, 0), (0, 0)), "edge")
+    spread = np.sqrt(sliding_window_view(ankles, span, axis=0).var(-1).sum(-1)).max(1)
+    covered = np.convolve(spread < MOST_STANDING_SWAY, np.ones(span)) > 0
+    return covered[margin : margin + len(stretch)]
 
 
 def _frames_of_first_step(apart: Array) -> int:

@@ -83,7 +83,7 @@ class Rule:
             if reason := doubt or self.domains.reason(domain):
                 decisions.append(replace(whole, reason=reason))
             elif index in changing:
-                decisions.append(self._on_changing_walk(outputs, index, shifted[index]))
+                decisions.append(self._on_changing_walk(whole, outputs, index, shifted[index]))
             else:
                 decisions.append(whole)
         return decisions
@@ -100,20 +100,22 @@ class Rule:
             for shares, strange in zip(probabilities, strangeness, strict=True)
         ]
 
-    def _on_changing_walk(self, outputs: Outputs, index: int, shifted: bool) -> Decision:
-        """It is answered only if it is clearly ill in one way overall, and is so in one part."""
+    def _on_changing_walk(
+        self, whole: Decision, outputs: Outputs, index: int, shifted: bool
+    ) -> Decision:
+        """Such a walk is answered only if it is ill in one way, and is so on the whole."""
         own = outputs.part_owners == index
-        logits, distances = outputs.part_logits[own], outputs.part_distances[own]
-        labels = map(self.label, self._on_outputs(logits, distances, shifted))
+        pieces = self._on_outputs(outputs.part_logits[own], outputs.part_distances[own], shifted)
         spans = outputs.part_spans[own].round(1).tolist()
-        parts = [Part(label, *span) for label, span in zip(labels, spans, strict=True)]
-
-        # The mean of two gaits is like neither, so the distance is that of the nearest part.
-        overall = outputs.logits[[index]]
-        (whole,) = self._on_outputs(overall, distances.min(keepdims=True), shifted)
-        ill = {part.label for part in parts if part.label and part.label not in self.healthy}
-        if self.healthy and ill == {self.label(whole)}:
-            return replace(whole, parts=parts)
+        parts = [Part(self.label(piece), *span) for piece, span in zip(pieces, spans, strict=True)]
         if not any(part.label for part in parts):
             return replace(whole, reason=UNFAMILIAR)
+
+        overall = self.classes[whole.probabilities.argmax()]
+        ill = {part.label for part in parts if part.label and part.label not in self.healthy}
+        # In a shifted domain, a tracker's slips can pass for a limp, so the whole must be sure too.
+        sure = not shifted or whole.probabilities.max() >= self.calibration.shifted_floor
+        if self.healthy and ill == {overall} and sure:
+            piece = next(piece for piece in pieces if self.label(piece) == overall)
+            return replace(piece, parts=parts)
         return replace(whole, reason=f"the walk changes: {described(parts)}", parts=parts)

@@ -7,7 +7,14 @@ from typing import Any, overload
 
 import numpy as np
 
-from gaitzoo.data.preprocessing import Alternatives, Outcome, Source, as_recording, preprocess, preprocess_each
+from gaitzoo.data.preprocessing import (
+    Alternatives,
+    Outcome,
+    Source,
+    as_recording,
+    preprocess,
+    preprocess_each,
+)
 from gaitzoo.errors import RecordingError
 from gaitzoo.inputs import Samples, parse_input
 from gaitzoo.readers import Reading
@@ -119,7 +126,8 @@ class Predictor:
         if (samples := outcome.samples) is None:
             return Prediction(name, reason=outcome.reason, error=outcome.error)
         decision = self.decide(samples)
-        if outcome.alternatives:
+        # What is no walk under any guess keeps its own reason.
+        if outcome.alternatives and (outcome.alternatives.samples or not samples.doubt):
             decision = self._second_guess(decision, outcome.alternatives)
         return Prediction(
             name,
