@@ -9,6 +9,7 @@ from pydantic import Field
 
 from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.inputs.base import Input, Samples
+from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import (
     Array,
     EnergyImages,
@@ -114,14 +115,10 @@ class Templates(_Square):
         spans = np.array(self._spans(walk))
         parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
         images = (energy_image(part, self.template) * 255 for part in parts)
-        drawn = isinstance(recording, Skeleton)
         return Samples(
             np.stack([self._resized(image) for image in images]),
             walk.doubt or _doubt(walk),
-            {
-                "silhouettes": "drawn" if drawn else "filmed",
-                "view": "front" if walk.frontal and not drawn else "side",
-            },
+            _domain(recording, walk),
             spans.clip(walk.times[0], walk.times[-1]),
         )
 
@@ -188,6 +185,13 @@ def square(image: Array) -> Array:
 def resize(image: Array, size: int) -> Array:
     method = cv2.INTER_AREA if len(image) > size else cv2.INTER_LINEAR
     return cv2.resize(image, (size, size), interpolation=method)
+
+
+def _domain(recording: Recording, walk: Stepping) -> Domain:
+    if isinstance(recording, Skeleton):
+        poses = f"{recording.positions.shape[-1]}D"
+        return {"silhouettes": "drawn", "view": "side", "poses": poses}
+    return {"silhouettes": "filmed", "view": "front" if walk.frontal else "side"}
 
 
 def _faces_the_camera(frames: Array) -> bool:

@@ -2,6 +2,8 @@
 extends: gait_tcn
 data: {demo: false}
 protocol: loso
+healthy: [normal]
+domains: {travel: [in place]}  # docs/results.md has both errors there
 card:
   data: >-
     The GIST pathological gait set (Jun et al., IEEE Access 8, 2020): 7,200 Kinect v2 files of

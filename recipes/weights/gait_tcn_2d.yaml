@@ -4,8 +4,9 @@ input:
   dimensions: 2
   joints: [pelvis, chest, left_shoulder, right_shoulder, left_hip, right_hip,
            left_knee, right_knee, left_ankle, right_ankle]
+domains: {poses: [2D], travel: [in place]}  # docs/results.md has both errors there
 card:
   limits: >-
-    For walks filmed from the side. It was trained on projected Kinect joints, and has met no real
-    pose estimator's output. The gaits were acted by ten healthy people; no patient was seen.
-    This is no medical device.
+    For walks filmed from the side. It was trained on projected Kinect joints, so it declines most
+    of a pose estimator's walks. The gaits were acted by ten healthy people; no patient was seen,
+    and a real patient may be given the name of the nearest acted gait. This is no medical device.
