@@ -4,6 +4,8 @@ model:
   name: gaf-adaboost-audio
   members: 3
   row_step: 5
+input:
+  noisy_copies: 2  # or any sound in an ordinary room is taken for rain
 data:
   name: manifest
 protocol:

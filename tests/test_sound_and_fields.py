@@ -1,3 +1,4 @@
+import tracemalloc
 from pathlib import Path
 
 import av
@@ -5,15 +6,18 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+import torchaudio
 from pyts.image import GramianAngularField
 from scipy import signal, stats
 
 from gaitzoo.errors import RecordingError
 from gaitzoo.inputs import LogMel, SoundSeries
+from gaitzoo.models.factory import create_model
 from gaitzoo.nets import fields
 from gaitzoo.readers import read
 from gaitzoo.recordings import Sound
 from gaitzoo.transforms import sound_features as features
+from gaitzoo.transforms.resampling import resample
 
 RNG = np.random.default_rng(0)
 
@@ -81,6 +85,45 @@ def test_silence_gives_no_nan(input):
 def test_any_format_rate_and_channel_count(name, rate, channels):
     soundfile.write(name, np.stack([chirp(rate)] * channels, 1), rate)
     assert np.abs(picture(read(Path(name))) - picture(Sound(chirp(22050), 22050))).mean() < 2
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 44100, 48000])
+def test_resampling_equals_torchaudios(rate):
+    wave = RNG.normal(size=rate // 4).astype(np.float32)
+    expected = torchaudio.functional.resample(torch.tensor(wave), rate, 22050).numpy()
+    assert np.abs(resample(wave, rate, 22050) - expected).max() < 2e-4
+
+
+@pytest.mark.parametrize("rate", [44056, 44101, 191_999])
+def test_an_odd_rate_needs_little_memory_and_sounds_the_same(rate):
+    wave = chirp(rate)
+    tracemalloc.start()
+    resample(wave, rate, 22050)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6
+    assert np.abs(picture(Sound(wave, rate)) - picture(Sound(chirp(22050), 22050))).mean() < 0.5
+
+
+def test_noisy_copies_follow_the_sound_as_it_was_recorded():
+    sound = Sound(chirp(22050), 22050)
+    plain = SoundSeries().samples(sound).values
+    values = SoundSeries(noisy_copies=2).samples(sound).values
+    recorded, first, second = np.split(values, 3, axis=1)
+    assert np.array_equal(recorded, plain)
+    assert np.array_equal(values, SoundSeries(noisy_copies=2).samples(sound).values)
+    for copy in (first, second):  # the first series is each band's mean level, in decibels
+        assert copy[0, 0].mean() > plain[0, 0].mean() + 3
+    assert not np.array_equal(first, second)
+
+
+def test_the_sound_model_trains_on_every_copy_and_scores_only_the_recorded_one():
+    model = create_model("gaf-adaboost-audio", 2, input=SoundSeries(noisy_copies=2), members=1)
+    copies = torch.tensor([0.0, 10, 20]).repeat_interleave(12)[:, None].expand(200, 36, 64)
+    heard = model.augment(copies).mean((1, 2)).round()
+    assert heard.unique().tolist() == [0, 10, 20]
+    samples = model.example()
+    assert torch.equal(model.eval()(samples), model(samples[:, :12]))
 
 
 def test_joined_mp3s_of_different_rates_are_refused():

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
+import xxhash
 from pydantic import Field
 
 from gaitzoo.errors import NothingToScore
@@ -11,10 +12,15 @@ from gaitzoo.inputs.base import Input, Samples
 from gaitzoo.readers.sound import read_sound
 from gaitzoo.recordings import Array, Pictures, Recording, Sound, count
 from gaitzoo.transforms.body_frame import window_starts
+from gaitzoo.transforms.resampling import resample
+from gaitzoo.transforms.room_noise import steady_noise
 
 SILENCE = 1e-5  # of full scale
 QUIET = 0.1  # of the loudest window's level
 SHORTEST_SOUND = 0.25  # seconds
+WINDOWS_AT_ONCE = 32  # bounds the memory that a long sound needs
+SERIES = 12  # of features, for each window
+SERIES_LENGTH = 64
 
 
 class _Windows(Input):
@@ -27,62 +33,83 @@ class _Windows(Input):
     stride: float = Field(0.5, ge=0.05)  # seconds
 
     @abstractmethod
-    def describe(self, windows: Any) -> Array: ...
+    def describe(self, windows: Any) -> Array:
+        """The samples for a tensor of windows (N, length)."""
 
     def samples(self, recording: Recording) -> Samples:
         import torch
-        from torchaudio.functional import resample
 
         from gaitzoo.transforms.sound_features import FRAME, RATE
 
         sound = self.sound(recording)
-        wave = resample(
-            torch.tensor(sound.samples - sound.samples.mean()).float(), sound.rate, RATE
-        )
+        wave = torch.from_numpy(resample(sound.samples - sound.samples.mean(), sound.rate, RATE))
         loudest = float(wave.unfold(0, FRAME, FRAME // 2).std(1).max())
+        wave = wave / max(loudest, SILENCE)
         length = round(self.seconds * RATE)
-        wave = wave.repeat(-(-length // len(wave)))[: max(length, len(wave))] / max(
-            loudest, SILENCE
-        )
-        windows = [
-            wave[at : at + length]
-            for at in window_starts(len(wave), length, round(self.stride * RATE))
-        ]
+        if len(wave) < length:
+            wave = wave.repeat(length // len(wave) + 1)[:length]
+
+        starts = window_starts(len(wave), length, round(self.stride * RATE))
+        windows = [wave[start : start + length] for start in starts]
         levels = np.array([float(window.std()) for window in windows])
         heard = [windows[index] for index in np.flatnonzero(levels >= QUIET * levels.max())]
         count(recording.notes, "quiet windows left out", len(windows) - len(heard))
-        parts = [self.describe(torch.stack(heard[at : at + 32])) for at in range(0, len(heard), 32)]
+
+        parts = [
+            self.describe(torch.stack(heard[start : start + WINDOWS_AT_ONCE]))
+            for start in range(0, len(heard), WINDOWS_AT_ONCE)
+        ]
         doubt = "silence: nothing can be heard" if loudest < SILENCE else None
         return Samples(np.concatenate(parts).astype(self.dtype), doubt)
 
     def sound(self, recording: Recording) -> Sound:
-        sound = (
-            read_sound(recording.path)
-            if isinstance(recording, Pictures) and recording.path
-            else recording
-        )
-        if not isinstance(sound, Sound):
+        """The recording itself, or a video's sound track."""
+        if isinstance(recording, Pictures) and recording.path:
+            recording = read_sound(recording.path)
+        if not isinstance(recording, Sound):
             raise self.refuse(recording)
-        if len(sound.samples) < SHORTEST_SOUND * sound.rate:
+        if len(recording.samples) < SHORTEST_SOUND * recording.rate:
             raise NothingToScore(f"too short: under {SHORTEST_SOUND} s of sound")
-        return sound
+        return recording
 
 
 class SoundSeries(_Windows):
-    """(12, 64): series of log-mel, envelope, moment, Rician K and cepstral features."""
+    """(12, 64): series of log-mel, envelope, moment, Rician K and cepstral features.
+
+    Each of the `noisy_copies` adds 12 more series, of the same window mixed with another room's
+    steady noise. A model trains on any of the copies, and scores only the sound as it was recorded.
+    """
 
     dtype = "float16"
 
     kind: str = "sound"
+    noisy_copies: int = Field(0, ge=0, le=8)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (12, 64)
+        return (SERIES * (1 + self.noisy_copies), SERIES_LENGTH)
 
     def describe(self, windows: Any) -> Array:
         from gaitzoo.transforms.sound_features import window_series
 
-        return window_series(windows).numpy()
+        copies = [windows, *(_in_noise(windows, copy) for copy in range(self.noisy_copies))]
+        return np.concatenate([window_series(copy).numpy() for copy in copies], axis=1)
+
+
+def _in_noise(windows: Any, copy: int) -> Any:
+    """Each window in a noise of its own, which is the same on every run."""
+    import torch
+
+    from gaitzoo.transforms.sound_features import FRAME, RATE
+
+    def loudest(waves: torch.Tensor) -> torch.Tensor:
+        return waves.unfold(1, FRAME, FRAME // 2).std(2).amax(1, keepdim=True)
+
+    rng = np.random.default_rng([xxhash.xxh3_64_intdigest(windows.numpy().tobytes()), copy])
+    noise = [steady_noise(len(window), RATE, float(window.std()), rng) for window in windows]
+    mixed = windows + torch.from_numpy(np.stack(noise))
+    # A recording is scaled to its loudest moment, noise and all.
+    return mixed * loudest(windows) / loudest(mixed).clamp(min=SILENCE)
 
 
 class LogMel(_Windows):
@@ -98,9 +125,6 @@ class LogMel(_Windows):
         return (self.size, self.size, 1)
 
     def describe(self, windows: Any) -> Array:
-        from gaitzoo.transforms.sound_features import FRAME, frames_of, log_mel, power_spectra
+        from gaitzoo.transforms.sound_features import log_mel_picture
 
-        hop = (windows.shape[-1] - FRAME) // (2 * self.size - 1)
-        power = power_spectra(frames_of(windows, hop)[:, : 2 * self.size])
-        decibels = log_mel(power[:, ::2] + power[:, 1::2], self.size).mT.flip(1)
-        return ((decibels + 35) * 3).clamp(0, 255).round().numpy()[..., None]
+        return log_mel_picture(windows, self.size).numpy()[..., None]

@@ -9,6 +9,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from gaitzoo.inputs import CycleFeatures, SoundSeries
+from gaitzoo.inputs.sounds import SERIES
 from gaitzoo.models.boosting import MOST_MEMBERS, Boosted
 from gaitzoo.models.task import Task
 from gaitzoo.nets.gaf import FieldCNN, FieldRNN
@@ -18,7 +19,10 @@ Members = Annotated[int, Field(ge=1, le=MOST_MEMBERS)]
 
 
 class TrainingRange(nn.Module):
-    """Series (N, S, L) to [-1, 1]. Scaling each sample by its own range would erase amplitude."""
+    """Series (N, S, L) to [-1, 1]. Scaling each sample by its own range would erase amplitude.
+
+    Any series past the first S are noisy copies for training, and are dropped.
+    """
 
     low: Tensor
     high: Tensor
@@ -29,11 +33,13 @@ class TrainingRange(nn.Module):
         self.register_buffer("high", torch.ones(series, 1))
 
     def fit(self, x: Tensor) -> None:
+        x = x[:, : len(self.low)]
         low, high = np.quantile(x.cpu().numpy(), [0.005, 0.995], axis=(0, 2))[..., None]
         self.low.copy_(torch.tensor(low))
         self.high.copy_(torch.tensor(high + 1e-6))
 
     def forward(self, x: Tensor) -> Tensor:
+        x = x[:, : len(self.low)]
         return (2 * (x - self.low) / (self.high - self.low) - 1).clamp(-1, 1)
 
 
@@ -45,8 +51,9 @@ class _GafEnsemble(Boosted):
         members: int,
         patience: int,
         circle_map: bool,
+        series: int,
     ) -> None:
-        scale = TrainingRange(task.input.shape[0])
+        scale = TrainingRange(series)
         super().__init__(
             task, lambda k: nn.Sequential(scale, make(k)), members, patience, circle_map
         )
@@ -96,7 +103,7 @@ class GafAdaBoostSkeleton(_GafEnsemble):
                 chosen[place : place + 2] = first, first + 1
             return FieldRNN(chosen, task.input.shape[1], hidden, layers, row_step, fields)
 
-        super().__init__(task, make, members, patience, circle_map)
+        super().__init__(task, make, members, patience, circle_map, task.input.shape[0])
 
 
 class GafAdaBoostAudio(_GafEnsemble):
@@ -112,11 +119,20 @@ class GafAdaBoostAudio(_GafEnsemble):
         filters: PositiveInt = 32,
         row_step: PositiveInt = 1,
     ) -> None:
-        series, length = task.input.shape
+        length = task.input.shape[1]
         super().__init__(
             task,
-            lambda _: FieldCNN(series, length, filters, row_step, fields),
+            lambda _: FieldCNN(SERIES, length, filters, row_step, fields),
             members,
             patience,
             circle_map,
+            SERIES,
         )
+
+    def augment(self, samples: Tensor) -> Tensor:
+        """Each window is heard as it was recorded or as one of its noisy copies, and varied."""
+        copies = samples.unflatten(1, (-1, SERIES))
+        if copies.shape[1] > 1:
+            windows = torch.arange(len(samples), device=samples.device)
+            samples = copies[windows, torch.randint_like(windows, copies.shape[1])]
+        return super().augment(samples)

@@ -10,6 +10,8 @@ RATE = 22050
 FRAME = 512
 BANDS = 64
 COEFFICIENTS = 16
+BLACK_DECIBELS = -35  # in a picture of a spectrogram
+GREYS_PER_DECIBEL = 3  # so that white is 50 dB, the loudest that a scaled sound reaches
 _TINY = 1e-12
 
 
@@ -31,6 +33,14 @@ def _mel_filters(bands: int) -> Tensor:
 def log_mel(power: Tensor, bands: int = BANDS) -> Tensor:
     """Decibels (..., bands). A sound scaled to its loudest frame spans about -40 to 50."""
     return 10 * torch.log10(power @ _mel_filters(bands) + 1e-4)
+
+
+def log_mel_picture(windows: Tensor, size: int) -> Tensor:
+    """(N, samples) -> (N, size, size): spectrograms in grey levels, low notes at the bottom."""
+    hop = (windows.shape[-1] - FRAME) // (2 * size - 1)
+    power = power_spectra(frames_of(windows, hop)[:, : 2 * size])
+    decibels = log_mel(power[:, ::2] + power[:, 1::2], size).mT.flip(1)
+    return ((decibels - BLACK_DECIBELS) * GREYS_PER_DECIBEL).clamp(0, 255).round()
 
 
 def mfcc(mel: Tensor) -> Tensor:
