@@ -5,9 +5,10 @@ from pathlib import Path
 import av
 import numpy as np
 import pytest
+from helpers import save_frames
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.readers import Reading
+from gaitzoo.readers import Reading, read
 from gaitzoo.readers.video import read_media
 from gaitzoo.recordings import Pictures, Sound
 
@@ -92,3 +93,45 @@ def test_a_playlist_of_any_name_opens_nothing():
     Path("list").write_text("ffconcat version 1.0\nfile other.wav\n")
     with pytest.raises(RecordingError, match="cannot be decoded"):
         read_media(Path("list"), Reading())
+
+
+def write_corner(name, frames, fps=25, **orientation):
+    with av.open(name, "w") as media:
+        stream = media.add_stream("mpeg4", fps, width=64, height=48)
+        if orientation:
+            stream.set_display_rotation(orientation.pop("degrees"), **orientation)
+        for _ in range(frames):
+            media.mux(stream.encode(av.VideoFrame.from_ndarray(corner(), "rgb24")))
+        media.mux(stream.encode())
+    return Path(name)
+
+
+def times_of(path, **options):
+    return [time for time, _ in read(path, Reading(**options)).frames()]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_all_eight_orientations_are_shown_as_a_player_shows_them(degrees, mirrored):
+    path = write_corner("a.mp4", 3, degrees=degrees, hflip=mirrored)
+    shown = np.rot90(corner(), degrees // 90)
+    shown = shown[:, ::-1] if mirrored else shown
+    assert [np.array_equal(frame > 128, shown > 128) for _, frame in read(path).frames()] == [
+        True
+    ] * 3
+
+
+def test_a_stated_rate_overrides_a_videos_clock_and_a_likely_one_does_not():
+    path = write_corner("slow.mp4", 10)
+    Path("format.yaml").write_text("fps: 50")
+    assert times_of(path, fps=50) == pytest.approx(np.arange(10) / 50)
+    assert times_of(path, format=Path("format.yaml")) == pytest.approx(np.arange(10) / 50)
+    assert times_of(path, fps=100) == pytest.approx(np.arange(0, 10, 2) / 100)  # thinned
+    assert times_of(path, likely_fps=50) == pytest.approx(np.arange(10) / 25)
+
+
+def test_frames_without_a_clock_take_the_stated_rate_or_else_the_likely_one():
+    folder = save_frames(Path("walk"), [corner()] * 3)
+    Path("format.yaml").write_text("fps: 50")
+    assert times_of(folder, likely_fps=10) == pytest.approx([0, 0.1, 0.2])
+    assert times_of(folder, likely_fps=10, format=Path("format.yaml")) == [0, 0.02, 0.04]

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import masks, person, save_frames
+from PIL import Image
 
 from gaitzoo.demo import camera
 from gaitzoo.demo.cohorts import IST_GAITS
@@ -11,11 +12,15 @@ from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
+from gaitzoo.readers.picture_kinds import grey
 from gaitzoo.transforms import templates
 
 FRAMES = 255 * np.array([[[1, 1, 0, 0]], [[1, 0, 0, 0]], [[1, 1, 1, 0]], [[1, 0, 0, 0]]], np.uint8)
 WALK = masks()
 INPUT = Templates(size=64)
+PARTS = (1 + np.arange(WALK.shape[1], dtype=np.uint8) // 12)[:, None]  # a label for each band
+PHOTOGRAPH = np.random.default_rng(0).integers(40, 200, (*WALK.shape[1:], 3), np.uint8)
+PHOTOGRAPH[::12] = 250
 
 
 def template(source):
@@ -79,13 +84,51 @@ def test_a_frontal_walk_gets_one_template():
         (lambda m: m, "{:03}.jpg"),
         (lambda m: m, "{}.PNG"),
         (lambda m: m, "frame {} é.bmp"),
+        (lambda m: m // 255 * 15, "{:03}.png"),
+        (lambda m: m // 255 * 2, "{:03}.png"),
+        (lambda m: m // 255 * PARTS, "{:03}.png"),
+        (lambda m: m // 255 * PARTS * 25, "{:03}.png"),
+        (lambda m: np.concatenate([PHOTOGRAPH * (m[..., None] > 0), m[..., None]], -1), "{}.png"),
+        (lambda m: np.concatenate([PHOTOGRAPH + 0 * m[..., None], m[..., None]], -1), "{}.tif"),
+        (lambda m: np.stack([0 * m, 0 * m, 0 * m, m], -1), "{}.png"),
+        (lambda m: np.stack([m, m, m, 0 * m + 255], -1), "{}.png"),
     ],
-    ids=["0/1", "RGB", "red", "16-bit", "inverted", "JPEG", "unpadded", "non-ASCII"],
+    ids=[
+        *("0/1", "RGB", "red", "16-bit", "inverted", "JPEG", "unpadded", "non-ASCII"),
+        *("label 15", "label 2", "parts", "parts spread out"),
+        *("cut-out", "cut-out that keeps its scene", "black cut-out", "opaque RGBA"),
+    ],
 )
 def test_however_masks_are_saved_the_template_is_the_same(tmp_path, change, name):
     assert np.array_equal(
         template(save_frames(tmp_path / "w", change(WALK), name))[0], template(WALK)[0]
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"), [("walk.tif", "L"), ("walk.tiff", "1"), ("walk.png", "L"), ("walk.webp", "L")]
+)
+def test_one_file_of_many_pages_is_a_walk(name, mode):
+    first, *rest = (Image.fromarray(mask).convert(mode) for mask in WALK)
+    first.save(name, save_all=True, append_images=rest, duration=40, lossless=True)
+    times, frames = zip(*read(Path(name)).frames(), strict=True)
+    assert np.array_equal([grey(frame) for frame in frames], WALK)
+    assert times[1] == pytest.approx(1 / 30 if "tif" in name else 0.04)
+    assert np.array_equal(template(Path(name))[0], template(WALK)[0])
+
+
+def test_a_folder_of_many_paged_files_is_not_one_walk(tmp_path):
+    first, *rest = (Image.fromarray(mask) for mask in WALK[:5])
+    for name in ("a.tif", "b.tif"):
+        first.save(tmp_path / name, save_all=True, append_images=rest)
+    with pytest.raises(RecordingError, match="give them one by one"):
+        template(tmp_path)
+
+
+def test_photographs_on_black_are_no_energy_images():
+    between_bars = np.pad(PHOTOGRAPH[:, :60, 0], ((0, 0), (100, 100)))
+    for frames in (np.stack([between_bars] * 3), PHOTOGRAPH * (WALK[:3, ..., None] > 0)):
+        assert not from_array(frames, Reading()).are_masks
 
 
 @pytest.mark.parametrize("dtype", [bool, float])

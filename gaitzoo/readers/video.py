@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.readers.images import check_length, check_size
+from gaitzoo.readers.images import check_length, check_size, stated_fps
 from gaitzoo.readers.options import Reading
-from gaitzoo.recordings import DEFAULT_FPS, Frame, Pictures, Sound
+from gaitzoo.recordings import Array, Frame, Pictures, Sound
 
 VIDEO_SUFFIXES = (
     *(".avi", ".mp4", ".mov", ".m4v", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".asf"),
@@ -23,11 +23,12 @@ MAX_SECONDS = 3600
 WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
 SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
 KEPT_BYTES = 2**28  # 12 s at the working size and 30 Hz
-LONG_SECONDS = 12
+LONG_SECONDS = 12  # a longer clip is not kept in memory
 
 
 @contextmanager
 def open_media(path: Path) -> Iterator[Any]:
+    """Open a container with PyAV. Its errors, then and while decoding, become RecordingError."""
     import av
 
     if not path.stat().st_size:
@@ -46,6 +47,7 @@ def open_media(path: Path) -> Iterator[Any]:
 
 
 def first_track(tracks: Sequence[Any], kind: str) -> Any:
+    """The first of some "video" or "sound" tracks, or RecordingError if it cannot be decoded."""
     if not tracks:
         raise RecordingError(f"it has no {kind} track")
     if tracks[0].codec_context is None:
@@ -94,9 +96,19 @@ def read_media(path: Path, reading: Reading) -> Pictures | Sound:
 
 
 def read_video(path: Path, reading: Reading) -> Pictures:
-    """Finding a walker takes two passes, and decoding is most of the work.
+    """Open a video, whose frames are decoded when they are needed.
 
-    So a short clip is kept from the first pass, and a long one is first seen by its key frames.
+    Finding a walker takes two passes, and decoding is most of the work. So a short clip is kept
+    from the first pass, and a long one is first seen by its key frames.
+
+    Args:
+        path: The file.
+        reading: What the user said about how to read it. A stated rate overrides the video's
+            clock, which in slow motion is that of playback and not of filming.
+
+    Returns:
+        Upright RGB frames of at most `WORKING_PIXELS`. Going through them raises RecordingError
+        if the file cannot be decoded or is past a limit.
     """
     whole: list[Frame] = []
 
@@ -105,18 +117,27 @@ def read_video(path: Path, reading: Reading) -> Pictures:
             yield from whole
             return
         kept, size = [], 0
-        for frame in _decode(path, reading):
-            if (size := size + frame[1].nbytes) <= KEPT_BYTES:
-                kept.append(frame)
+        for time, picture in _decode(path, reading):
+            size += picture.nbytes
+            if size <= KEPT_BYTES:
+                kept.append((time, picture))
             else:
                 kept.clear()
-            yield frame
+            yield time, picture
         whole[:] = kept
 
-    return Pictures(frames, key_frames=partial(_decode, path, reading, keys=True), path=path)
+    return Pictures(
+        frames,
+        are_masks=reading.pictures == "masks",
+        key_frames=partial(_decode, path, reading, keys=True),
+        path=path,
+        person=reading.person,
+    )
 
 
 def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]:
+    """Every frame, or with `keys` the key frames of a long video and none of a short one."""
+    import av
     from av.video.reformatter import VideoReformatter
 
     with open_media(path) as media:
@@ -125,22 +146,52 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
         decoder.thread_type = "AUTO"
         check_size(decoder.width, decoder.height)
         check_length(stream.frames)
-        if keys and (media.duration or 0) / 1e6 < LONG_SECONDS:
+        if keys and (media.duration or 0) / av.time_base < LONG_SECONDS:
             return
         decoder.skip_frame = "NONKEY" if keys else "DEFAULT"
-        rate = float(stream.average_rate or reading.fps or DEFAULT_FPS)
-        width, height = decoder.width * float(stream.sample_aspect_ratio or 1), decoder.height
-        scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
-        size = round(width * scale), round(height * scale)
-        scaler, last = VideoReformatter(), -np.inf
+
+        own_fps = float(stream.average_rate or stream.guessed_rate or reading.likely_fps)
+        slowed_by = (stated_fps(reading) or own_fps) / own_fps
+        size, scaler = _working_size(stream), VideoReformatter()
+        matrix, stamp, last_kept = None, -np.inf, -np.inf
         for index, frame in enumerate(media.decode(stream)):
             check_length(index + 1)
             if keys and frame.time is None:
                 return
-            time = index / rate if frame.time is None else frame.time
+            if matrix is None:
+                matrix = _display_matrix(frame)
+            own_stamp = index / own_fps if frame.time is None else frame.time
             # Some AVIs give frames in the right order with stamps in the wrong one.
-            time = time if time > last else last + 1 / rate
-            if time - last >= SHORTEST_INTERVAL:
-                last = time
+            stamp = own_stamp if own_stamp > stamp else stamp + 1 / own_fps
+            time = stamp / slowed_by
+            if time - last_kept >= SHORTEST_INTERVAL:
+                last_kept = time
                 picture = scaler.reformat(frame, *size, "rgb24", interpolation="AREA").to_ndarray()
-                yield time, np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+                yield time, _as_displayed(picture, matrix)
+
+
+def _working_size(stream: Any) -> tuple[int, int]:
+    """The width and height in square pixels, of which there are at most `WORKING_PIXELS`."""
+    width = stream.codec_context.width * float(stream.sample_aspect_ratio or 1)
+    height = stream.codec_context.height
+    scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
+    return round(width * scale), round(height * scale)
+
+
+def _display_matrix(frame: Any) -> Array:
+    """(2, 2): a player shows the stored point (x, y) at `(x, y) @ matrix`."""
+    tag = frame.side_data.get("DISPLAYMATRIX")
+    if tag is None:
+        return np.eye(2)
+    return np.frombuffer(bytes(tag), np.int32).reshape(3, 3)[:2, :2].astype(float)
+
+
+def _as_displayed(picture: Array, matrix: Array) -> Array:
+    """Turned and mirrored into the nearest of the eight orientations."""
+    if abs(matrix[0, 1]) > abs(matrix[0, 0]):
+        picture, matrix = picture.swapaxes(0, 1), matrix[::-1]
+    if matrix[0, 0] < 0:
+        picture = picture[:, ::-1]
+    if matrix[1, 1] < 0:
+        picture = picture[::-1]
+    return np.ascontiguousarray(picture)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.readers.images import grey
+from gaitzoo.readers.picture_kinds import grey
 from gaitzoo.recordings import Array, Frame, Pictures, Silhouettes
 from gaitzoo.transforms.background import Background, check_camera, rgb, spread_sample
 from gaitzoo.transforms.detector import confiner
