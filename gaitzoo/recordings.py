@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.joints import MIDPOINTS
+from gaitzoo.joints import MIDPOINTS, SIDES, both
 
 Array = NDArray[Any]
 Frame = tuple[float, Array]  # seconds, and the picture
@@ -18,6 +18,13 @@ Notes = Counter[str]  # what was repaired, left out or assumed, and how many tim
 
 DEFAULT_FPS = 30.0
 DEFAULT_ASPECT = 16 / 9
+
+# What takes the place of a joint that a tracker lacks: the middle of the first group that it has.
+STAND_INS: dict[str, list[tuple[str, ...]]] = {
+    "head": [both("ear"), both("eye"), ("nose",)],
+    **{f"{side}_foot": [(f"{side}_toe",), (f"{side}_smalltoe",)] for side in SIDES},
+}
+HEAD_ABOVE_SHOULDERS = 0.55  # trunk lengths: the median of Kinect v2 walks
 
 
 @dataclass
@@ -69,12 +76,50 @@ class Skeleton:
     guessed_aspect: float | None = None  # what x from 0 to 1 was multiplied by, likewise
 
     def select(self, wanted: Sequence[str]) -> Array:
-        """The positions of the named joints, in that order."""
+        """The positions of the named joints.
+
+        A head or a foot that the tracker does not have is derived from other joints, with a note.
+
+        Args:
+            wanted: Joint names. `pelvis` and `chest` are the middles of the hips and shoulders.
+
+        Returns:
+            Positions (T, len(wanted), D), in the order asked for.
+
+        Raises:
+            RecordingError: If a joint is neither there nor derivable.
+        """
         ends = [MIDPOINTS.get(joint, (joint, joint)) for joint in wanted]
-        if missing := sorted({end for pair in ends for end in pair} - set(self.joints)):
+        absent = sorted({end for pair in ends for end in pair} - set(self.joints))
+        derived = {joint: path for joint in absent if (path := self._derive(joint)) is not None}
+        if missing := [joint for joint in absent if joint not in derived]:
             raise RecordingError(f"the model needs joints that are missing: {', '.join(missing)}")
-        first, second = np.array([[self.joints.index(end) for end in pair] for pair in ends]).T
-        return (self.positions[:, first] + self.positions[:, second]) / 2
+        names, positions = [*self.joints, *derived], self.positions
+        if derived:
+            positions = np.concatenate([positions, np.stack([*derived.values()], axis=1)], axis=1)
+        first, second = np.array([[names.index(end) for end in pair] for pair in ends]).T
+        return (positions[:, first] + positions[:, second]) / 2
+
+    def _derive(self, joint: str) -> Array | None:
+        """The path (T, D) of a joint that the tracker lacks, if others can give it."""
+        for group in STAND_INS.get(joint, ()):
+            if not set(group) <= set(self.joints):
+                continue
+            points = self.select(group)
+            # From the side, a tracker sees only the near ear or eye.
+            middle = np.ma.masked_invalid(points).mean(1).filled(np.nan)
+            if np.isfinite(middle[:, 0]).mean() >= self._tracked_share() / 2:
+                self.notes[f"no {joint} joint, so it is placed at {' and '.join(group)}"] = 1
+                return middle
+        if joint == "head" and set(both("hip", "shoulder")) <= set(self.joints):
+            pelvis, chest = self.select(["pelvis", "chest"]).transpose(1, 0, 2)
+            self.notes["no head joint, so it is placed in line with the trunk"] = 1
+            return chest + HEAD_ABOVE_SHOULDERS * (chest - pelvis)
+        return None
+
+    def _tracked_share(self) -> float:
+        """The share of frames in which anything was tracked."""
+        return float(np.isfinite(self.positions[..., 0]).any(1).mean())
 
 
 @dataclass

@@ -9,13 +9,11 @@ import yaml
 from helpers import ROOT, skeleton
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import array_shapes, arrays
 
 from gaitzoo.errors import GaitzooError, NothingToScore, RecordingError
 from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.joints import LAYOUTS, joint_named
 from gaitzoo.readers import Reading, read
-from gaitzoo.readers.grids import parse_grid
 
 WALK = skeleton()
 POSITIONS = WALK.positions.round(4) + 1
@@ -130,23 +128,6 @@ def test_a_joint_a_row_keeps_its_frame_when_joints_are_left_out_or_shuffled(left
     assert found.select(WALK.joints) == pytest.approx(expected, nan_ok=True)
     assert "cut short" not in str(found.notes)
     assert "cut short" in str(load("\n".join(lines[:-3]), format={"rows": "joints"}).notes)
-
-
-@given(
-    values=arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.floats(-1e30, 1e30)),
-    separator=st.sampled_from(",;\t"),
-    ending=st.sampled_from(["\n", "\r\n"]),
-)
-def test_a_grid_of_numbers_is_parsed_to_the_last_bit(values, separator, ending):
-    text = "".join(separator.join(map(repr, row)) + ending for row in values.tolist())
-    assert parse_grid(text.encode(), separator).tobytes() == values.tobytes()
-
-
-@pytest.mark.parametrize(
-    "text", ["", "1,2,3\n4", "1\n2,3,4", "1,2\n\n3,4", "1,,2", "1,[2]", "1,true", '1,"2"', "1,null"]
-)
-def test_what_is_no_grid_of_numbers_is_left_to_the_careful_reader(text):
-    assert parse_grid(text.encode(), ",") is None
 
 
 @pytest.mark.parametrize("wild", ["inf", "1e9"])

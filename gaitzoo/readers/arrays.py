@@ -1,41 +1,84 @@
-"""Recordings that a Python caller already holds as arrays."""
+"""Recordings that are already arrays: a Python caller's, or those of .npy and .npz files."""
 
 from functools import partial
 
 import numpy as np
 
 from gaitzoo.errors import RecordingError
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers.images import as_bytes, from_frames
-from gaitzoo.readers.numbers import finished, frame_times
+from gaitzoo.readers.layouts import layouts_of
 from gaitzoo.readers.options import Reading
+from gaitzoo.readers.poses import Poses, to_skeleton, unlabelled_poses
 from gaitzoo.readers.sound import mono
-from gaitzoo.readers.table_format import load_format, with_format
-from gaitzoo.recordings import Array, Notes, Recording, Skeleton
+from gaitzoo.readers.table_format import TableFormat, load_format
+from gaitzoo.recordings import Array, Recording, Sound
+
+VALUES_A_JOINT = (2, 3, 4)  # x and y, then perhaps z, then perhaps a confidence
+MOST_PEOPLE = 8  # along an axis of their own: more than this are frames
 
 
 def from_array(array: Array, reading: Reading) -> Recording:
-    """Joints (T, J, 2 or 3), frames (T, H, W) or (T, H, W, 3), an energy image (H, W), or sound."""
+    """Make a recording of an array.
+
+    Args:
+        array: Joints (T, J, 2 to 4), frames (T, H, W) or (T, H, W, 3), an energy image (H, W), or
+            sound: (samples,), (samples, channels) or (channels, samples).
+        reading: The options. Joints need a layout, and sound needs a rate.
+
+    Raises:
+        RecordingError: If it is none of those, or the layout or the rate is not given.
+    """
     if array.dtype.kind in "if" and (reading.rate or array.ndim == 1):
-        if not reading.rate:
-            raise RecordingError("say how fast this sound was sampled, as in rate=44100")
-        scale = np.iinfo(array.dtype).max if array.dtype.kind == "i" else 1
-        return mono([array.reshape(len(array), -1) / scale], reading.rate)
+        return _sound(array, reading.rate)
     if array.dtype.kind not in "buif" or not array.size or array.ndim not in (2, 3, 4):
         raise RecordingError(f"an array of {array.dtype} shaped {array.shape} is no recording")
-    if array.ndim == 3 and array.shape[2] in (2, 3):
-        return _skeleton(array, reading)
-    frames = array[None] if array.ndim == 2 else array
-    return from_frames({str(i): partial(as_bytes, f) for i, f in enumerate(frames)}, reading)
+    if not holds_joints(array):
+        frames = array[None] if array.ndim == 2 else array
+        return from_frames({str(i): partial(as_bytes, f) for i, f in enumerate(frames)}, reading)
+    format = load_format(reading)
+    joints = array.shape[-2]
+    if len(format.joints) != joints:
+        # The count does not give the layout: Kinect v2 and BODY_25 both have 25.
+        options = " or ".join(f'layout="{name}"' for name in layouts_of(joints))
+        raise RecordingError(
+            f"say which {joints} joints these are: pass {options or 'a Skeleton with names'}"
+        )
+    return to_skeleton(array_poses(array, format), format, reading)
 
 
-def _skeleton(positions: Array, reading: Reading) -> Skeleton:
-    """The count of joints does not give the layout: Kinect v2 and BODY_25 both have 25."""
-    fitting = [name for name, joints in LAYOUTS.items() if len(joints) == positions.shape[1]]
-    if reading.layout not in fitting:
-        options = " or ".join(f'layout="{name}"' for name in fitting) or "a Skeleton with names"
-        raise RecordingError(f"say which {positions.shape[1]} joints these are: pass {options}")
-    reading = with_format(reading, load_format(reading.format))
-    notes = Notes()
-    times = frame_times(None, len(positions), None, reading, notes)
-    return finished(Skeleton(positions, LAYOUTS[reading.layout], times, notes), reading)
+def holds_joints(array: Array) -> bool:
+    """Whether an array is (T, J, K), or that with an axis of people before or after T."""
+    if array.dtype.kind not in "uif" or array.ndim < 3 or array.shape[-1] not in VALUES_A_JOINT:
+        return False
+    if array.ndim == 4:
+        is_a_body = array.dtype.kind == "f" and bool(layouts_of(array.shape[2]))
+        return is_a_body and min(array.shape[:2]) <= MOST_PEOPLE
+    return array.ndim == 3
+
+
+def array_poses(array: Array, format: TableFormat) -> Poses:
+    """The poses of an array that `holds_joints`, frame by frame. People are numbered from 1."""
+    if array.ndim == 3:
+        return unlabelled_poses(array, format)
+    by_frame = frames_first(array)
+    frames, people = by_frame.shape[:2]
+    poses = unlabelled_poses(by_frame.reshape(-1, *array.shape[2:]), format)
+    poses.people = np.tile(np.arange(1, people + 1).astype(str), frames)
+    return poses
+
+
+def frames_first(array: Array) -> Array:
+    """An array of frames and people, in either order, as (frames, people, ...)."""
+    return array.swapaxes(0, 1) if array.shape[0] < array.shape[1] else array
+
+
+def _sound(array: Array, rate: int | None) -> Sound:
+    if not rate:
+        raise RecordingError("say how fast this sound was sampled, as in rate=44100")
+    if array.ndim not in (1, 2) or not array.size:
+        raise RecordingError(f"an array shaped {array.shape} is no sound")
+    channels = array.reshape(len(array), -1)
+    if channels.shape[0] < channels.shape[1]:  # as librosa and torchaudio give it
+        channels = channels.T
+    full_scale = np.iinfo(array.dtype).max if array.dtype.kind == "i" else 1
+    return mono([channels / full_scale], rate)

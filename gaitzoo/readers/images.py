@@ -14,7 +14,7 @@ from gaitzoo.files import read_bytes
 from gaitzoo.parallel import in_threads
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.picture_kinds import Kind, Loader, as_kind, grey, kind_of
-from gaitzoo.readers.table_format import load_format, with_format
+from gaitzoo.readers.table_format import load_format
 from gaitzoo.recordings import Array, EnergyImages, Frame, Notes, Pictures, count
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm")
@@ -39,7 +39,7 @@ def check_length(frames: int) -> None:
 
 def stated_fps(reading: Reading) -> float | None:
     """The frame rate that the user gave, as an option or in a format file."""
-    return with_format(reading, load_format(reading.format)).fps
+    return load_format(reading).fps
 
 
 def decode(data: bytes) -> Array | None:

@@ -21,14 +21,16 @@ Aspect = Annotated[float, BeforeValidator(_as_ratio), Field(ge=0.1, le=10)]
 
 
 class Reading(Settings):
-    format: Path | None = None  # a YAML description of a skeleton table
+    """Options for reading. Each applies only to the kinds of recording that it fits."""
+
+    format: Path | None = None  # a YAML description of a file of poses
     fps: float | None = Field(None, gt=0, le=2000)  # of a video, or a recording with no clock
     likely_fps: float = Field(DEFAULT_FPS, gt=0, le=2000)  # the guess, if nothing states the rate
     aspect: Aspect | None = None  # of the picture, if x and y run from 0 to 1
     person: str | None = None  # the id of who to follow, if several people walk
     background: Path | None = None  # a clip or picture of the empty scene
     detector: str | None = None  # a person detector on the model hub, for video
-    layout: str | None = None  # of the joints in an array
+    layout: str | None = None  # of the joints, where a file or an array does not name them
     rate: int | None = Field(None, gt=0)  # of the sound in an array
     pictures: Literal["auto", "masks", "colour", "energy"] = "auto"
 

@@ -1,6 +1,7 @@
-"""Skeletons from trackers' own files: Azure Kinect JSON, NTU, OpenPose and AlphaPose."""
+"""Skeletons from trackers' own files: OpenPose, AlphaPose, MMPose, Azure Kinect and NTU."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,120 +13,239 @@ from pydantic_core import from_json
 from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.files import natural_order, read_text
 from gaitzoo.garbage import uncollected
-from gaitzoo.joints import LAYOUTS, joint_named
+from gaitzoo.joints import LAYOUTS
+from gaitzoo.readers.clocks import LONGEST_SKIP, Clock, usual_step
+from gaitzoo.readers.headers import LEAST_JOINTS
 from gaitzoo.readers.images import check_length
-from gaitzoo.readers.numbers import finished, frame_times
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.people import follow_one, identify
-from gaitzoo.readers.table_format import load_format, with_format
-from gaitzoo.recordings import Array, Notes, Skeleton, count
+from gaitzoo.readers.poses import Poses, to_skeleton, unlabelled_poses
+from gaitzoo.readers.table_format import TableFormat, load_format
+from gaitzoo.recordings import Array, Skeleton, count
 
-LEAST_CONFIDENCE = 0.05
+_NTU_VALUES = 12  # for each joint: x, y and z first, and the tracking state last
+_MOST_LISTED = 5
+# A name, as what comes before its last number, the number, and what follows.
+_NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
 
 
 @contextmanager
 def _expecting(what: str) -> Iterator[None]:
+    """Turn whatever goes wrong with a file's structure into a message."""
     try:
         yield
-    except (
-        AttributeError,
-        LookupError,
-        RecursionError,
-        StopIteration,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise RecordingError(f"it is cut short, or is not {what} ({error!r:.80})") from None
+    except KeyError as error:
+        raise RecordingError(f"it looks like {what}, but an entry has no {error}") from None
+    except (IndexError, StopIteration):
+        raise RecordingError(f"it is cut short, or is not {what}") from None
+    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+        raise RecordingError(f"it is damaged, or is not {what} ({error!s:.80})") from None
+
+
+def _parsed(path: Path) -> Any:
+    try:
+        return from_json(read_text(path))
+    except ValueError as error:
+        raise RecordingError(f"{path.name} is cut short, or is not JSON ({error})") from None
 
 
 @uncollected()
 def read_json(path: Path, reading: Reading) -> Skeleton:
-    with _expecting("Azure Kinect or AlphaPose JSON"):
-        content = from_json(read_text(path))
-        if isinstance(content, list):
-            return _alphapose(content, reading)
-        if "people" in content:
-            raise RecordingError("it is one frame from OpenPose: give the folder of frames")
-        return _azure(content, reading)
+    """Read one walker from the JSON of Azure Kinect, AlphaPose or MMPose, or from nested lists.
+
+    Raises:
+        RecordingError: If it is in none of those forms, or is damaged.
+        NothingToScore: If nobody was tracked, or several people walk and none was chosen.
+    """
+    format = load_format(reading)
+    return to_skeleton(_json_poses(_parsed(path), format), format, reading)
 
 
-def _azure(content: dict[str, Any], reading: Reading) -> Skeleton:
+def _json_poses(content: Any, format: TableFormat) -> Poses:
+    if content == []:
+        raise NothingToScore("empty scene: nobody was tracked")
+    keys = content if isinstance(content, dict) else {}
+    entry = content[0] if isinstance(content, list) else None
+    entry_keys = entry if isinstance(entry, dict) else {}
+    if "people" in keys:
+        raise RecordingError("it is one frame from OpenPose: give the folder of frames")
+    if "frames" in keys and "joint_names" in keys:
+        with _expecting("Azure Kinect JSON"):
+            return _azure(content, format)
+    if "instance_info" in keys or "instances" in entry_keys:
+        with _expecting("MMPose JSON"):
+            return _mmpose(keys.get("instance_info", content), keys.get("meta_info", {}), format)
+    if "image_id" in entry_keys:
+        with _expecting("AlphaPose JSON"):
+            return _alphapose(content, format)
+    if "people" in entry_keys:
+        with _expecting("OpenPose JSON"):
+            return _openpose(content, range(len(content)), format)
+    if isinstance(entry, list):
+        with _expecting("a list of frames, each a list of joints' coordinates"):
+            return _keypoints(content, range(len(content)), format)
+    found = ", ".join([*keys, *entry_keys][:_MOST_LISTED]) or "none"
+    raise RecordingError(
+        f"this JSON is not in a known form (its keys: {found[:80]}). Those of OpenPose, AlphaPose, "
+        "MMPose and Azure Kinect are read. Save the joints as an array (frames, joints, 2 or 3) "
+        "in a .npy file, or pass that array in Python with layout="
+    )
+
+
+def _keypoints(found: Sequence[Any], frames: Sequence[float], format: TableFormat) -> Poses:
+    """From each pose's joints: a list for each, or x, y and confidence in one long list."""
+    if not found:
+        raise NothingToScore("empty scene: nobody was tracked")
+    values = np.array(found, float)
+    if values.ndim == 2:
+        values = values.reshape(len(values), -1, 3)
+        poses = Poses(values[..., :2], confidence=values[..., 2])
+    elif values.ndim == 3 and 2 <= values.shape[2] <= 4:
+        poses = unlabelled_poses(values, format)
+    else:
+        raise ValueError(f"its poses are shaped {values.shape[1:]}")
+    poses.frames = Clock(np.array(frames, float), name="frame")
+    return poses
+
+
+def _ids(values: Sequence[Any]) -> Array | None:
+    """The ids that a tracker gave, as text. Without tracking, it writes none, -1, or always 0."""
+    ids = np.array([str(value).strip("[]").removesuffix(".0") for value in values])
+    return None if set(ids) <= {"None", "-1"} else ids
+
+
+def _own_names(names: Sequence[str], format: TableFormat) -> list[str] | None:
+    """Our names for the joints that a file lists, unless a format file lists them instead."""
+    joints = [format.joint(name) or "" for name in names]
+    return joints if sum(map(bool, joints)) >= LEAST_JOINTS and not format.layout else None
+
+
+def _azure(content: dict[str, Any], format: TableFormat) -> Poses:
     bodies = [(frame, body) for frame in content["frames"] for body in frame["bodies"]]
-    notes = Notes()
-    count(notes, "frames with nobody in view", sum(not f["bodies"] for f in content["frames"]))
-    poses = _poses([body["joint_positions"] for _, body in bodies], len(content["joint_names"]))
-    kept = follow_one(poses, np.array([body["body_id"] for _, body in bodies]), notes)
-    clock = np.array([frame["timestamp_usec"] for frame, _ in bodies], float)[kept]
-    joints = [joint_named(name) or name for name in content["joint_names"]]
-    return Skeleton(poses[kept], joints, frame_times(clock, len(kept), "us", reading, notes), notes)
+    names = content["joint_names"]
+    positions = np.array([body["joint_positions"] for _, body in bodies], float)
+    poses = Poses(positions.reshape(len(bodies), len(names), 3), _own_names(names, format))
+    poses.people = _ids([body["body_id"] for _, body in bodies])
+    clock = np.array([frame["timestamp_usec"] for frame, _ in bodies], float)
+    poses.clock = Clock(clock, format.time_unit or "us", "timestamp_usec")
+    empty = sum(not frame["bodies"] for frame in content["frames"])
+    count(poses.notes, "frames with nobody in view", empty)
+    return poses
+
+
+def _mmpose(frames: list[dict[str, Any]], about: dict[str, Any], format: TableFormat) -> Poses:
+    found = [
+        (frame.get("frame_id", place), person)
+        for place, frame in enumerate(frames)
+        for person in frame["instances"]
+    ]
+    people = [person for _, person in found]
+    poses = _keypoints([each["keypoints"] for each in people], [at for at, _ in found], format)
+    shape = poses.positions.shape[:2]
+    if "keypoint_scores" in people[0]:
+        scores = [person["keypoint_scores"] for person in people]
+        poses.confidence = np.array(scores, float).reshape(shape)
+    poses.people = _ids([person.get("track_id") for person in people])
+    if names := about.get("keypoint_id2name"):
+        poses.joints = _own_names([names[str(place)] for place in range(shape[1])], format)
+    poses.usual_layout = "coco-17"
+    return poses
+
+
+def _alphapose(entries: list[dict[str, Any]], format: TableFormat) -> Poses:
+    names = sorted({str(entry["image_id"]) for entry in entries}, key=natural_order)
+    stems = [re.sub(r"\.[A-Za-z]\w*$", "", name) for name in names]
+    numbers = dict(zip(names, _frame_numbers(stems), strict=True))
+    entries = sorted(entries, key=lambda entry: numbers[str(entry["image_id"])])
+    frames = [numbers[str(entry["image_id"])] for entry in entries]
+    poses = _keypoints([entry["keypoints"] for entry in entries], frames, format)
+    ids = _ids([entry.get("idx", entry.get("track_id")) for entry in entries])
+    poses.people = ids if ids is not None and len(set(ids)) > 1 else None
+    poses.usual_layout = "halpe-26" if poses.positions.shape[1] == 26 else "coco-17"
+    return poses
+
+
+@uncollected()
+def read_openpose(paths: Sequence[Path], reading: Reading) -> Skeleton:
+    """Read one walker from OpenPose's JSON files, one for each frame, in natural order.
+
+    Raises:
+        RecordingError: If they are not OpenPose's, or are the frames of several videos.
+        NothingToScore: If nobody was tracked, or several people walk and none was chosen.
+    """
+    check_length(len(paths))
+    format = load_format(reading)
+    # A file with no number, such as the settings of the run, is no frame.
+    paths = [path for path in paths if re.search(r"\d", path.stem)] or paths
+    with _expecting("a folder of OpenPose JSON"):
+        first = _parsed(paths[0])
+        if not isinstance(first, dict) or "people" not in first:
+            raise RecordingError(
+                f"{paths[0].name} is not a frame from OpenPose. If each JSON file here is a "
+                "whole recording, give the files and not their folder"
+            )
+        numbers = _frame_numbers([path.stem for path in paths])
+        poses = _openpose([_parsed(path) for path in paths], numbers, format)
+    return to_skeleton(poses, format, reading)
+
+
+def _openpose(frames: list[dict[str, Any]], numbers: Sequence[int], format: TableFormat) -> Poses:
+    found = [
+        (number, person.get("pose_keypoints") or person["pose_keypoints_2d"])
+        for number, frame in zip(numbers, frames, strict=True)
+        for person in frame["people"]
+    ]
+    poses = _keypoints([points for _, points in found], [number for number, _ in found], format)
+    poses.usual_layout = "body-25"
+    return poses
+
+
+def _frame_numbers(names: Sequence[str]) -> list[int]:
+    """The last number in each name, so that a frame with no entry still takes its time.
+
+    Raises:
+        RecordingError: If the names are those of the frames of several videos.
+    """
+    videos = defaultdict(list)
+    numbers = []
+    for name in names:
+        if parts := _NUMBERED.fullmatch(name):
+            numbers.append(int(parts[2]))
+            videos[parts[1]].append(numbers[-1])
+    counted = [
+        video.rstrip("_-. ") or "(no name)"
+        for video, own in videos.items()
+        if 0 < usual_step(np.array(own, float)) <= LONGEST_SKIP
+    ]
+    if len(counted) > 1:
+        raise RecordingError(
+            f"it holds the frames of {len(counted)} videos ({', '.join(counted[:_MOST_LISTED])}): "
+            "keep each video's in a folder or a file of its own"
+        )
+    is_usable = len(videos) == 1 and len(set(numbers)) == len(names)
+    return numbers if is_usable else list(range(len(names)))
 
 
 @uncollected()
 def read_ntu(path: Path, reading: Reading) -> Skeleton:
-    frames, people, poses = [], [], []
+    """Read one walker from a `.skeleton` file of the NTU RGB+D set.
+
+    Raises:
+        RecordingError: If it is damaged.
+        NothingToScore: If nobody was tracked, or several people walk and none was chosen.
+    """
+    format = load_format(reading)
+    frames, people, joints = [], [], []
     with _expecting("an NTU skeleton"):
         lines = (line.split() for line in read_text(path).splitlines() if line.strip())
         for frame in range(int(next(lines)[0])):
             for _ in range(int(next(lines)[0])):
                 frames.append(frame)
                 people.append(next(lines)[0])  # as text: the id is too long for a float
-                poses.append([next(lines)[:3] for _ in range(int(next(lines)[0]))])
-        return _walker(
-            _poses(poses, 25), np.array(frames), np.array(people), LAYOUTS["kinect-v2"], reading
-        )
-
-
-@uncollected()
-def read_openpose(paths: Sequence[Path], reading: Reading) -> Skeleton:
-    check_length(len(paths))
-    with _expecting("a folder of OpenPose JSON"):
-        found = [
-            (frame, person["pose_keypoints_2d"])
-            for frame, path in zip(_frame_numbers([p.stem for p in paths]), paths, strict=True)
-            for person in from_json(read_text(path))["people"]
-        ]
-        return _from_keypoints(found, "body-25", reading)
-
-
-def _alphapose(entries: list[dict[str, Any]], reading: Reading) -> Skeleton:
-    names = sorted({str(entry["image_id"]) for entry in entries}, key=natural_order)
-    frames = dict(zip(names, _frame_numbers(names), strict=True))
-    found = [(frames[str(entry["image_id"])], entry["keypoints"]) for entry in entries]
-    return _from_keypoints(sorted(found, key=lambda each: each[0]), "coco-17", reading)
-
-
-def _frame_numbers(names: Sequence[str]) -> list[int]:
-    """The last number in each name, so that a frame with no entry still takes its time."""
-    numbers = [
-        int((re.findall(r"\d+", name.rpartition(".")[0] or name) or [0])[-1]) for name in names
-    ]
-    return numbers if numbers == sorted(set(numbers)) else list(range(len(names)))
-
-
-def _from_keypoints(found: list[tuple[int, Any]], usual: str, reading: Reading) -> Skeleton:
-    joints = [joint or "" for joint in load_format(reading.format).joints] or LAYOUTS[usual]
-    if found and len(found[0][1]) != 3 * len(joints):
-        raise RecordingError(
-            f"it has {len(found[0][1]) // 3} joints where {usual} has {len(joints)}: "
-            "list them under 'layout' in a --format file"
-        )
-    keypoints = _poses([points for _, points in found], len(joints))
-    poses = np.where(keypoints[..., 2:] >= LEAST_CONFIDENCE, keypoints[..., :2], np.nan)
-    frames = np.array([frame for frame, _ in found])
-    return _walker(poses, frames, identify(poses, frames), joints, reading)
-
-
-def _poses(values: list[Any], joints: int) -> Array:
-    if not values:
-        raise NothingToScore("empty scene: nobody was tracked")
-    return np.array(values, float).reshape(len(values), joints, 3)
-
-
-def _walker(
-    poses: Array, frames: Array, people: Array, joints: Sequence[str], reading: Reading
-) -> Skeleton:
-    reading = with_format(reading, load_format(reading.format))
-    notes = Notes()
-    kept = follow_one(poses, people, notes)
-    second = frame_times(None, 2, None, reading, notes)[1]
-    return finished(Skeleton(poses[kept], joints, frames[kept] * second, notes), reading)
+                for _ in range(int(next(lines)[0])):
+                    cells = next(lines)
+                    joints.append([*cells[:3], cells[-1] if len(cells) == _NTU_VALUES else "nan"])
+        values = np.array(joints, float).reshape(len(frames), len(LAYOUTS["kinect-v2"]), 4)
+    poses = Poses(values[..., :3], confidence=values[..., 3], people=np.array(people))
+    poses.joints = None if format.layout else LAYOUTS["kinect-v2"]
+    poses.frames = Clock(np.array(frames, float), name="frame")
+    return to_skeleton(poses, format, reading)

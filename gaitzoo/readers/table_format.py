@@ -1,6 +1,5 @@
-"""A `--format` file: how to read a skeleton table whose header does not explain it."""
+"""A `--format` file: how to read poses from a file that does not explain itself."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -14,6 +13,8 @@ Column = PositiveInt | str  # counted from 1, or its name in the header
 
 
 class TableFormat(Settings):
+    """The keys of a format file. docs/skeletons.md explains each."""
+
     # frames: a row is a frame. joints: a row is one joint's name and coordinates.
     rows: Literal["frames", "joints"] = "frames"
     # The joints in the order of the columns, if the header does not name them.
@@ -21,6 +22,8 @@ class TableFormat(Settings):
     first_column: Column | None = None  # of the first joint's x
     columns_per_joint: PositiveInt | None = None  # if others follow each joint's coordinates
     dimensions: Literal[2, 3] | None = None
+    confidence: PositiveInt | None = None  # its place among each joint's columns
+    frame: Column | None = None
     time: Column | None = None
     time_unit: Literal["s", "ms", "us", "ticks", "ns"] | None = None
     person: Column | None = None
@@ -32,33 +35,39 @@ class TableFormat(Settings):
     def _known_names(self) -> Self:
         if isinstance(self.layout, str) and self.layout.lower() not in LAYOUTS:
             raise ValueError(unknown("layout", self.layout, LAYOUTS))
+        if self.confidence and self.confidence > (self.columns_per_joint or 0):
+            raise ValueError("confidence is a place among columns_per_joint, so give that too")
         for name in self.rename.values():
             if not joint_named(name):
                 raise ValueError(unknown("joint", name, LAYOUTS["kinect-v2"]))
         return self
 
     def joint(self, text: str) -> str | None:
+        """Our name for a joint that the file calls `text`, or None if it is none."""
         renamed = {theirs.lower(): ours for theirs, ours in self.rename.items()}
         return joint_named(renamed.get(text.lower(), text))
 
     @property
-    def joints(self) -> list[str | None]:
+    def joints(self) -> list[str]:
+        """The layout's joints. One that we have no name for is an empty string."""
         if isinstance(self.layout, str):
             return list(LAYOUTS[self.layout.lower()])
-        return [self.joint(name) for name in self.layout or ()]
+        return [self.joint(name) or "" for name in self.layout or ()]
 
 
-def load_format(path: Path | None) -> TableFormat:
-    return validate(TableFormat, read_yaml(path), str(path)) if path else TableFormat()
+def load_format(reading: Reading) -> TableFormat:
+    """The format file, if there is one. A rate, aspect or layout in the options replaces its own.
 
-
-def with_format(reading: Reading, format: TableFormat) -> Reading:
-    """The reading options, with the format's rate and aspect where they give none."""
-    stated = {"fps": reading.fps or format.fps, "aspect": reading.aspect or format.aspect}
-    return reading.model_copy(update=stated)
+    Raises:
+        GaitzooError: If the file or the layout is not valid.
+    """
+    keys = read_yaml(reading.format) if reading.format else {}
+    options = reading.model_dump(include={"fps", "aspect", "layout"}, exclude_none=True)
+    return validate(TableFormat, keys | options, str(reading.format or "the reading options"))
 
 
 def column_index(column: Column, header: list[str]) -> int:
+    """The place, from 0, of a column that a format file gives by number or by name."""
     if isinstance(column, int):
         return column - 1
     if column.lower() not in (names := [cell.lower() for cell in header]):

@@ -105,7 +105,7 @@ def _without_missing(skeleton: Skeleton) -> Skeleton:
     count(skeleton.notes, "frames with joints of zeros", zero.any(1).sum())
     count(skeleton.notes, "frames with NaN joints", broken.any(1).sum())
     positions[zero | broken] = np.nan
-    return Skeleton(positions, skeleton.joints, skeleton.times)
+    return Skeleton(positions, skeleton.joints, skeleton.times, skeleton.notes)
 
 
 def _advancing_frames(skeleton: Skeleton, positions: Array) -> tuple[Array, Array]:
