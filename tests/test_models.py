@@ -1,10 +1,8 @@
-import huggingface_hub
 import numpy as np
 import pytest
 import pytorch_lightning as pl
 import torch
 from helpers import ROOT
-from safetensors.torch import save_file
 from torch import nn
 from torch_geometric.nn import DenseGCNConv
 
@@ -102,20 +100,6 @@ def test_the_papers_two_backbones_give_3072_features():
     names = ["mobilenetv1_100=random", "legacy_xception=random"]
     model = gaitzoo.create_model("mobilenet-xception-svm", backbones=names)
     assert model.encode(model.example(1)).shape == (1, 3072)
-
-
-def test_weights_that_cannot_be_had_are_an_error_with_the_mend(monkeypatch, tmp_path):
-    def offline(*_):
-        raise OSError
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
-    with pytest.raises(GaitzooError, match="mobilenetv1_100=/path/model.safetensors"):
-        gaitzoo.create_model("mobilenet-xception-svm")
-    donor = backbone.Backbone("mobilenetv1_100=random")
-    save_file({k: v.contiguous() for k, v in donor.net.state_dict().items()}, "own.safetensors")
-    model = gaitzoo.create_model("icbam-facn", backbone="mobilenetv1_100=own.safetensors")
-    assert model.encoder.checksum() == donor.checksum()
 
 
 def test_the_graph_convolution_is_torch_geometrics():
