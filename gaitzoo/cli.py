@@ -20,6 +20,7 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.garbage import uncollected
 from gaitzoo.reports.terminal import say, show_prediction, show_results, show_table
 from gaitzoo.reports.wording import card_lines
+from gaitzoo.termination import exit_on_sigterm
 
 app = typer.Typer(
     help="Tell kinds of gait, and people, apart from silhouettes, video, skeletons and sound.",
@@ -144,7 +145,8 @@ def predict(
     if report:
         gaitzoo.write_report(report, predictor, sources, predictions, **reading)
         console.print(f"Report: {report}")
-    raise typer.Exit(int(any(prediction.error for prediction in predictions)))
+    if any(prediction.error for prediction in predictions):
+        raise typer.Exit(1)
 
 
 def _events(arguments: list[str]) -> list[dict[str, str]]:
@@ -190,7 +192,7 @@ def inspect(
 ) -> None:
     """Show what was found, repaired and skipped, with a preview picture."""
     result = gaitzoo.inspect(path, out, **reading)
-    show_table(str(path) + " (simulated)" * result.simulated, result.found.items())
+    show_table(f"{path} (simulated)" if result.simulated else str(path), result.found.items())
     unit = "recordings" if "Data set" in result.found else "times"
     show_table(f"Repaired, left out or assumed ({unit})", result.notes.items())
     for skipped, reason in result.skipped.items():
@@ -234,10 +236,12 @@ def _show_run(run: Any) -> None:
 
 
 def main() -> None:
+    """Run a command. What a user can mend is shown without a traceback."""
     warnings.simplefilter("ignore", FutureWarning)  # between libraries: nothing a user can act on
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app()
+        with exit_on_sigterm():
+            app()
     except (GaitzooError, OSError) as error:
         console.quiet = False
         console.print(f"Error: {error}", style="red")

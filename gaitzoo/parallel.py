@@ -31,7 +31,8 @@ def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -
         yield result
         if len(times) > 1 and sum(times[1:]) > TRIAL:  # the first also pays for imports
             break
-    if not (rest := items[len(times) :]):
+    rest = items[len(times) :]
+    if not rest:
         return
     each = sum(times[1:]) / len(times[1:])
     may_start = portable and WORKERS > 1 and not multiprocessing.current_process().daemon
@@ -77,14 +78,18 @@ def _serve(parent: int) -> None:
 
 
 def _ahead(pool: Executor, work: Callable[[A], B], items: Sequence[A], size: int) -> Iterator[B]:
+    ahead: deque[Future[list[B]]] = deque()
     with pool:
-        ahead: deque[Future[list[B]]] = deque()
-        for start in range(0, len(items), size):
-            ahead.append(pool.submit(_map, work, items[start : start + size]))
-            if len(ahead) > 2 * WORKERS:
-                yield from ahead.popleft().result()
-        for future in ahead:
-            yield from future.result()
+        try:
+            for start in range(0, len(items), size):
+                ahead.append(pool.submit(_map, work, items[start : start + size]))
+                if len(ahead) > 2 * WORKERS:
+                    yield from ahead.popleft().result()
+            for future in ahead:
+                yield from future.result()
+        finally:
+            for future in ahead:  # if we are stopped early, the pool need not finish them
+                future.cancel()
 
 
 def _map(work: Callable[[A], B], items: Sequence[A]) -> list[B]:

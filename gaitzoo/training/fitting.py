@@ -12,7 +12,7 @@ import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Callback, Checkpoint
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 from rich.progress import Progress
 
 from gaitzoo.console import console
@@ -20,14 +20,28 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.files import atomic
 from gaitzoo.models.base import GaitModel
 from gaitzoo.nets.precision import has_bf16
+from gaitzoo.termination import TERMINATED
 from gaitzoo.training.datamodule import GaitDataModule
+from gaitzoo.training.processes import cluster_plugins
 from gaitzoo.training.recipe import Recipe
 
 CHECKPOINT = "last.ckpt"
 
 
 def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, title: str) -> None:
-    """Train, from the folder's checkpoint if it has one."""
+    """Train, from the folder's checkpoint if it has one.
+
+    Args:
+        model: What to train, in place.
+        data: The fold's samples.
+        recipe: Its `trainer` section, seed and protocol are used.
+        folder: Where the checkpoint and the logs go.
+        title: Of the progress bar.
+
+    Raises:
+        GaitzooError: If the trainer's settings cannot be used with this model or machine.
+        SystemExit: With status 143, if the process is sent SIGTERM.
+    """
     settings = recipe.trainer
     if settings.processes > 1 and not model.distributable:
         raise GaitzooError(f"{recipe.model.name} cannot be distributed: train it on one device.")
@@ -46,11 +60,12 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
         "reload_dataloaders_every_n_epochs": int(checkpoint.exists()),
         **model.trainer_needs,
     }
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), cluster_plugins(settings) as plugins:
         # Lightning's advice on workers, log folders and frozen modules does not apply here.
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         trainer = _trainer(
             **options,
+            plugins=plugins,
             logger=_loggers(recipe, folder),
             callbacks=[
                 _SeedEachEpoch(recipe.seed),
@@ -63,18 +78,29 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
             enable_model_summary=False,
             enable_progress_bar=False,
         )
-        resume_from = checkpoint if checkpoint.exists() else None
-        trainer.fit(model.train(), datamodule=data, ckpt_path=resume_from, weights_only=True)
+        _fit_unless_terminated(trainer, model, data, checkpoint if checkpoint.exists() else None)
     model.to(trainer.strategy.root_device)  # to be scored where it was trained
     for logger in trainer.loggers:
         if isinstance(logger, WandbLogger):
             logger.experiment.finish()
 
 
+def _fit_unless_terminated(
+    trainer: pl.Trainer, model: GaitModel, data: GaitDataModule, checkpoint: Path | None
+) -> None:
+    """On SIGTERM, Lightning exits with status 0 or, after the last epoch, carries on."""
+    try:
+        trainer.fit(model.train(), datamodule=data, ckpt_path=checkpoint, weights_only=True)
+    except SIGTERMException:
+        raise SystemExit(TERMINATED) from None
+    if trainer.received_sigterm:
+        raise SystemExit(TERMINATED)
+
+
 def _trainer(**options: Any) -> pl.Trainer:
     try:
         return pl.Trainer(**options)
-    except (MisconfigurationException, ValueError) as error:
+    except (MisconfigurationException, RuntimeError, ValueError) as error:
         raise GaitzooError(f"The trainer settings cannot be used here: {error}") from None
 
 
@@ -89,23 +115,34 @@ def _precision(asked: str, accelerator: str) -> str:
 def _loggers(recipe: Recipe, folder: Path) -> list[Logger]:
     loggers: list[Logger] = [CSVLogger(folder, name="logs")]
     if recipe.trainer.logger != "csv":
-        os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-        if not find_spec("wandb"):
-            raise GaitzooError("This recipe logs to wandb: pip install wandb")
-        # With no key, wandb would stop to ask for one.
-        online = recipe.trainer.logger == "wandb" and _has_wandb_key()
-        if recipe.trainer.logger == "wandb" and not online:
-            console.print("wandb has no key, so it logs offline. `wandb sync` uploads the logs.")
-        folder.mkdir(parents=True, exist_ok=True)
-        loggers.append(WandbLogger(folder.name, folder, offline=not online, project="gaitzoo"))
+        loggers.append(_wandb_logger(folder, wants_online=recipe.trainer.logger == "wandb"))
     return loggers
 
 
-def _has_wandb_key() -> bool:
-    from requests.utils import get_netrc_auth
+def _wandb_logger(folder: Path, wants_online: bool) -> WandbLogger:
+    """Offline if wandb has no key, or it would stop to ask for one."""
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+    if not find_spec("wandb"):
+        raise GaitzooError("This recipe logs to wandb: pip install wandb")
+    online = wants_online and _wandb_is_logged_in()
+    if wants_online and not online:
+        console.print(
+            "wandb has no key or is set to work offline, so the logs stay on disk. "
+            "`wandb login` gives it a key, and `wandb sync` uploads the logs."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    # Not Lightning's `offline=True`, which would keep every later run of this process offline.
+    return WandbLogger(folder.name, folder, project="gaitzoo", mode=None if online else "offline")
 
-    server = os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")
-    return bool(os.environ.get("WANDB_API_KEY") or get_netrc_auth(server))
+
+def _wandb_is_logged_in() -> bool:
+    """Only wandb knows which server it uses and where it keeps the key. This asks no server."""
+    import wandb
+
+    try:
+        return wandb.login(prompt=False, verify=False)
+    except wandb.Error as error:
+        raise GaitzooError(f"wandb cannot use its key: {error}") from None
 
 
 class _SeedEachEpoch(Callback):
@@ -123,6 +160,8 @@ class _SeedEachEpoch(Callback):
 
 
 class _Save(Checkpoint):
+    """A checkpoint at an epoch's end, at most once in so many seconds."""
+
     def __init__(self, path: Path, seconds: float) -> None:
         self.path, self.seconds, self.last = path, seconds, time.monotonic()
 
