@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 
 TERMINATED = 128 + signal.SIGTERM  # 143, the status that a shell gives a terminated process
 
@@ -12,19 +13,22 @@ TERMINATED = 128 + signal.SIGTERM  # 143, the status that a shell gives a termin
 def exit_on_sigterm() -> Iterator[None]:
     """Turn SIGTERM into `SystemExit(143)`, so that half-written files are removed on the way out.
 
-    Only the main thread can handle signals. In any other, this does nothing.
+    A handler that the program already has is called first. Only the main thread can handle
+    signals: in any other, this does nothing.
     """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    received = False
+    received, previous = False, signal.getsignal(signal.SIGTERM)
 
-    def stop(*_: object) -> None:
+    def stop(number: int, frame: FrameType | None) -> None:
         nonlocal received
         received = True
+        if callable(previous):
+            previous(number, frame)
         raise SystemExit(TERMINATED)
 
-    previous = signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGTERM, stop)
     try:
         yield
     finally:

@@ -28,6 +28,17 @@ for devices, protocol in (1, "holdout"), (2, "kfold"), (1, "holdout"), (2, "hold
     with open("said", "a") as file:
         file.write(f"{run.folder.name} {run.metrics['protocol']}\\n")
 """
+TERMINATED_SCRIPT = """
+import signal, gaitzoo
+
+def terminate(model):
+    if model.global_rank == 0:
+        signal.raise_signal(signal.SIGTERM)
+
+gaitzoo.Classifier.on_after_backward = terminate
+gaitzoo.train("gait_tcn", set=%r)
+print("returned")
+"""
 
 
 def test_two_processes_run_a_script_with_one_folder_and_one_cache_for_each_run():
@@ -59,6 +70,13 @@ def test_two_machines_on_loopback_score_every_sample_once_in_one_folder():
     paths = [row["path"] for row in predictions(Run(Path("run")))]
     assert len(paths) == len(set(paths)) == 36
     assert json.loads(Path("run/metrics.json").read_text())["n_test"] == 36
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no SIGTERM to handle")
+def test_sigterm_to_the_first_of_two_processes_ends_both():
+    Path("script.py").write_text(TERMINATED_SCRIPT % (DDP | {"trainer.devices": 2}))
+    done = python("script.py")  # returns only once neither process holds its output open
+    assert (done.returncode, done.stdout) == (143, ""), done.stderr
 
 
 def test_a_model_that_cannot_be_distributed_says_so():

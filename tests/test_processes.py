@@ -3,6 +3,7 @@
 import os
 import runpy
 import signal
+import socket
 from pathlib import Path
 
 import pytest
@@ -106,8 +107,13 @@ def test_wandb_goes_online_once_it_is_logged_in_to_any_server(monkeypatch, tmp_p
         finally:
             wandb.teardown()
 
-    # What `wandb login --host` leaves behind. Nothing connects to it.
-    Path("settings").write_text("[default]\nbase_url = http://localhost:8080\n")
-    assert mode() == "offline"
-    Path("netrc").write_text(f"machine localhost:8080\n  login user\n  password {'0' * 40}\n")
-    assert mode() is None
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        # These two files are what `wandb login --host` leaves behind.
+        host = f"127.0.0.1:{server.getsockname()[1]}"
+        Path("settings").write_text(f"[default]\nbase_url = http://{host}\n")
+        assert mode() == "offline"
+        Path("netrc").write_text(f"machine {host}\n  login user\n  password {'0' * 40}\n")
+        assert mode() is None
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):  # nobody has connected
+            server.accept()

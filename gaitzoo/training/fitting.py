@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import time
 import warnings
 from importlib.util import find_spec
@@ -12,7 +13,7 @@ import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Callback, Checkpoint
 from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
-from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from rich.progress import Progress
 
 from gaitzoo.console import console
@@ -20,7 +21,7 @@ from gaitzoo.errors import GaitzooError
 from gaitzoo.files import atomic
 from gaitzoo.models.base import GaitModel
 from gaitzoo.nets.precision import has_bf16
-from gaitzoo.termination import TERMINATED
+from gaitzoo.termination import exit_on_sigterm
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.processes import cluster_plugins
 from gaitzoo.training.recipe import Recipe
@@ -60,7 +61,7 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
         "reload_dataloaders_every_n_epochs": int(checkpoint.exists()),
         **model.trainer_needs,
     }
-    with warnings.catch_warnings(), cluster_plugins(settings) as plugins:
+    with exit_on_sigterm(), warnings.catch_warnings(), cluster_plugins(settings) as plugins:
         # Lightning's advice on workers, log folders and frozen modules does not apply here.
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         trainer = _trainer(
@@ -69,6 +70,7 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
             logger=_loggers(recipe, folder),
             callbacks=[
                 _SeedEachEpoch(recipe.seed),
+                _KeepSigtermHandler(),
                 _Bar(title),
                 _Save(checkpoint, settings.checkpoint_seconds),
             ],
@@ -78,23 +80,12 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
             enable_model_summary=False,
             enable_progress_bar=False,
         )
-        _fit_unless_terminated(trainer, model, data, checkpoint if checkpoint.exists() else None)
+        resume_from = checkpoint if checkpoint.exists() else None
+        trainer.fit(model.train(), datamodule=data, ckpt_path=resume_from, weights_only=True)
     model.to(trainer.strategy.root_device)  # to be scored where it was trained
     for logger in trainer.loggers:
         if isinstance(logger, WandbLogger):
             logger.experiment.finish()
-
-
-def _fit_unless_terminated(
-    trainer: pl.Trainer, model: GaitModel, data: GaitDataModule, checkpoint: Path | None
-) -> None:
-    """On SIGTERM, Lightning exits with status 0 or, after the last epoch, carries on."""
-    try:
-        trainer.fit(model.train(), datamodule=data, ckpt_path=checkpoint, weights_only=True)
-    except SIGTERMException:
-        raise SystemExit(TERMINATED) from None
-    if trainer.received_sigterm:
-        raise SystemExit(TERMINATED)
 
 
 def _trainer(**options: Any) -> pl.Trainer:
@@ -139,10 +130,14 @@ def _wandb_is_logged_in() -> bool:
     """Only wandb knows which server it uses and where it keeps the key. This asks no server."""
     import wandb
 
+    settings = wandb.setup().settings
+    was_silent, settings.silent = settings.silent, True  # or it fetches a name to greet the user by
     try:
         return wandb.login(prompt=False, verify=False)
     except wandb.Error as error:
         raise GaitzooError(f"wandb cannot use its key: {error}") from None
+    finally:
+        settings.silent = was_silent
 
 
 class _SeedEachEpoch(Callback):
@@ -157,6 +152,27 @@ class _SeedEachEpoch(Callback):
     ) -> None:
         if batch_idx == 0:
             torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
+
+
+class _KeepSigtermHandler(Callback):
+    """Puts our handler back in the place of Lightning's.
+
+    That one exits with status 0, carries on if the last epoch has ended, and can deadlock DDP.
+    """
+
+    def __init__(self) -> None:
+        self.handler = signal.getsignal(signal.SIGTERM)
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        # Off the main thread, no handler can be set, and Lightning has set none.
+        if signal.getsignal(signal.SIGTERM) is not self.handler:
+            signal.signal(signal.SIGTERM, self.handler)
+
+    def on_exception(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, exception: BaseException
+    ) -> None:
+        if isinstance(exception, SystemExit) and trainer.strategy.launcher:
+            trainer.strategy.launcher.kill(signal.SIGTERM)  # the processes that it started
 
 
 class _Save(Checkpoint):
