@@ -164,7 +164,7 @@ def test_one_walker_is_followed_past_a_second_person():
     other = np.pad(masks("parkinsonian", 3, (90, 200))[:1], ((0, 0), (0, 30), (0, 0)))
     values, notes = template(np.concatenate([other.repeat(len(WALK), 0), WALK], axis=2))
     assert np.array_equal(values, template(WALK)[0])
-    assert notes["other people or passes left out, to follow one walker"] == 1
+    assert notes["other people or moving things left out"] == 1
 
 
 def test_an_unreadable_frame_is_named(tmp_path):

@@ -105,7 +105,7 @@ def _is_shaded(levels: Array) -> bool:
     if top == 255 and (levels[greys] == OPENCV_SHADOW).all():
         return False
     broad = cv2.countNonZero(cv2.erode(greys.astype(np.uint8), np.ones((4, 4), np.uint8)))
-    return broad > LEAST_SHADED * np.count_nonzero(levels > margin)
+    return bool(broad > LEAST_SHADED * np.count_nonzero(levels > margin))
 
 
 def _fills_its_box(shape: Array) -> bool:

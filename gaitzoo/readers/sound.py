@@ -11,16 +11,29 @@ from gaitzoo.readers.options import Reading
 from gaitzoo.readers.video import MAX_SECONDS, first_track, open_media
 from gaitzoo.recordings import Array, Notes, Sound, count
 
-_PLAIN = (".wav", ".flac", ".ogg", ".aiff")
+_PLAIN = (".wav", ".flac", ".ogg", ".aiff")  # read by libsndfile, and the rest by FFmpeg
 SOUND_SUFFIXES = (
     *_PLAIN,
     *(".m4a", ".mp3", ".aac", ".opus", ".oga", ".mka", ".wma", ".caf", ".aif", ".aifc"),
     *(".amr", ".3ga", ".au", ".w64", ".ac3"),
 )
-RATES = (1000, 400_000)  # Hz
+LOWEST_RATE, HIGHEST_RATE = 1000, 400_000  # Hz
+BLOCK = 2**20  # samples read at once, so that many channels are never all in memory
 
 
 def read_sound(path: Path, reading: Reading | None = None) -> Sound:
+    """Read a sound file, or a video's first sound track.
+
+    Args:
+        path: The file.
+        reading: Unused: a sound file states all that is needed.
+
+    Returns:
+        The mean of its channels, at its own rate.
+
+    Raises:
+        RecordingError: If it has no sound, cannot be decoded or is past a limit.
+    """
     if path.suffix.lower() not in _PLAIN:
         return _sound_track(path)
     import soundfile
@@ -29,7 +42,7 @@ def read_sound(path: Path, reading: Reading | None = None) -> Sound:
         with path.open("rb") as raw, soundfile.SoundFile(raw) as file:
             if file.frames > MAX_SECONDS * file.samplerate:
                 raise RecordingError(f"it lasts over {MAX_SECONDS} s; cut it")
-            blocks = file.blocks(2**20, dtype="float32", always_2d=True)
+            blocks = file.blocks(BLOCK, dtype="float32", always_2d=True)
             return mono(blocks, file.samplerate)
     except soundfile.LibsndfileError as error:
         raise RecordingError(f"it cannot be decoded: {error.error_string}") from None
@@ -54,10 +67,12 @@ def _blocks(frames: Iterable[Any]) -> Iterator[Array]:
 
 
 def mono(blocks: Iterable[Array], rate: int) -> Sound:
-    """From blocks of (samples, channels)."""
-    if not RATES[0] <= rate <= RATES[1]:
-        raise RecordingError(f"its sampling rate, {rate} Hz, is not from {RATES[0]} to {RATES[1]}")
-    parts = [b[:, 0] if b.shape[1] == 1 else b.mean(1, dtype=np.float32) for b in blocks]
+    """One channel from blocks of (samples, channels), with NaN and infinity silenced."""
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise RecordingError(
+            f"its sampling rate, {rate} Hz, is not from {LOWEST_RATE} to {HIGHEST_RATE}"
+        )
+    parts = [block[:, 0] if block.shape[1] == 1 else block.mean(1, np.float32) for block in blocks]
     samples, notes = np.concatenate([[], *parts], dtype=np.float32), Notes()
     broken = ~np.isfinite(samples)
     count(notes, "samples that are NaN or infinite, silenced", np.count_nonzero(broken))

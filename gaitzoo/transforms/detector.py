@@ -1,15 +1,18 @@
 """A person detector from the model hub, to confine masks to the walker."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from gaitzoo.errors import GaitzooError, NothingToScore
-from gaitzoo.recordings import Array
+from gaitzoo.recordings import Array, Pictures
+from gaitzoo.transforms.background import rgb
+from gaitzoo.transforms.bodies import Body, Box, Track, spread_out
 
-KEY_FRAMES = 8
+KEY_FRAMES = 8  # of each track
+LEAST_SCORE = 0.7
+PICTURE_SIZE = {"shortest_edge": 400, "longest_edge": 720}  # half the usual: a walker is large
 MARGIN = np.array([-0.25, -0.03, 0.25, 0.02])  # in heights: the stride opens between key frames
 
 
@@ -36,40 +39,58 @@ def people_in(name: str, frame: Array) -> Array:
     processor, model = _load(name)
     import torch
 
-    size = {"shortest_edge": 400, "longest_edge": 720}
     with torch.inference_mode():
-        outputs = model(**processor(images=frame, size=size, return_tensors="pt"))
-    found = processor.post_process_object_detection(outputs, 0.7, [frame.shape[:2]])[0]
+        outputs = model(**processor(images=frame, size=PICTURE_SIZE, return_tensors="pt"))
+    found = processor.post_process_object_detection(outputs, LEAST_SCORE, [frame.shape[:2]])[0]
     is_person = [model.config.id2label[int(label)] == "person" for label in found["labels"]]
     return found["boxes"].numpy()[np.array(is_person, bool)]
 
 
-def confiner(
-    name: str, samples: list[tuple[float, Array, Array]]
-) -> Callable[[float, Array], Array]:
-    """From a few (time, frame, mask), a function that clears a mask outside the walker's box."""
-    busy = [sample for sample in samples if sample[2].mean() > 0.5]
-    times, boxes = [], []
-    for index in np.unique(np.linspace(0, len(busy) - 1, KEY_FRAMES).round()) if busy else ():
-        time, frame, mask = busy[int(index)]
-        moving = [(mask[_slices(box)].sum(), tuple(box)) for box in people_in(name, frame)]
-        if moving and max(moving)[0]:
-            times.append(time)
-            boxes.append(np.array(max(moving)[1]))
-    if not times:
+def confined(tracks: list[Track], pictures: Pictures, name: str) -> list[Track]:
+    """Keep only what lies in a detected person's box.
+
+    Args:
+        tracks: What moves in the pictures.
+        pictures: The frames, of which the detector sees a few for each track.
+        name: The detector, on the model hub.
+
+    Returns:
+        The tracks that are people, each from its first detection to its last.
+
+    Raises:
+        NothingToScore: If none is a person.
+    """
+    keys = [spread_out(track, KEY_FRAMES) for track in tracks]
+    wanted = {body.time for bodies in keys for body in bodies}
+    people = {
+        time: people_in(name, rgb(frame)) for time, frame in pictures.frames() if time in wanted
+    }
+    inside = [_inside(track, bodies, people) for track, bodies in zip(tracks, keys, strict=True)]
+    if not any(inside):
         raise NothingToScore("empty scene: the detector found nobody moving")
-    widened = np.array([box + MARGIN * (box[3] - box[1]) for box in boxes])
-
-    def confine(time: float, mask: Array) -> Array:
-        box = _slices(np.array([np.interp(time, times, edge) for edge in widened.T]))
-        inside = np.zeros_like(mask)
-        if times[0] <= time <= times[-1]:
-            inside[box] = mask[box]
-        return inside
-
-    return confine
+    return [track for track in inside if track]
 
 
-def _slices(box: Array) -> tuple[slice, slice]:
-    left, top, right, bottom = box.clip(0).round().astype(int)
-    return slice(top, bottom), slice(left, right)
+def _inside(track: Track, keys: Track, people: dict[float, Array]) -> Track:
+    found = {body.time: _best_box(body, people[body.time]) for body in keys}
+    boxes = {time: box for time, box in found.items() if box}
+    if not boxes:
+        return []
+    times = list(boxes)
+    widened = np.array([np.array(box) + MARGIN * box.height for box in boxes.values()])
+    parts = [
+        body.within(Box(*(round(np.interp(body.time, times, edge)) for edge in widened.T)))
+        for body in track
+        if times[0] <= body.time <= times[-1]
+    ]
+    return [part for part in parts if part]
+
+
+def _best_box(body: Body, people: Array) -> Box | None:
+    """The box that holds the most of a body, if any holds some."""
+    best, most = None, 0
+    for edges in people.round().astype(int).tolist():
+        part = body.within(Box(*edges))
+        if part and part.area > most:
+            best, most = Box(*edges), part.area
+    return best

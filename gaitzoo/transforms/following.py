@@ -1,176 +1,159 @@
-"""Finding the one walker in a sequence of masks."""
+"""Tracking: linking the bodies of successive frames, and keeping the frames that show one well."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from statistics import median
 
-import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitzoo.errors import NothingToScore
-from gaitzoo.recordings import Array, Frame, Notes, Silhouettes, count
+from gaitzoo.recordings import Frame, Notes
+from gaitzoo.transforms.bodies import Body, Track, find_bodies
 
-LEAST_HEIGHT = 16  # pixels
-LOST_AFTER = 1.0  # seconds
-MOST_BODIES = 8  # in one frame; the rest are smaller, and count as specks
+LOST_AFTER = 1.0  # seconds unseen
+MOST_TRACKS = 50  # followed at once: in a noisy picture the oldest are let go
+RECENT = 15  # frames: half a cycle or so, over which speed and size are judged
+SHORTEST_BASELINE = 0.2  # seconds: a speed from less would be mostly jitter
+NEW_TRACK_PENALTY = 0.1  # heights: an established track wins a tie
 
+# When two people cross, one blob holds both.
+LONGEST_CROSSING = 3.0  # seconds
+CROSSING_SPEED = 0.15  # heights a second, of one past the other; a shadow keeps pace with its body
+CROSSING_HEIGHT = 0.5  # of the blob's; less is a loose limb that has joined its body again
+CROSSING_REACH = 0.1  # heights: how far outside the blob someone can be expected
 
-@dataclass
-class _Body:
-    """The blobs of one person in one frame."""
-
-    outlines: list[Array]
-    box: tuple[int, int, int, int]  # left, top, right, bottom
-    area: float
-    time: float = 0.0
-    bits: Array | None = None  # its mask, packed: a long recording has very many
-    picture: tuple[int, ...] = ()
-
-    @property
-    def mask(self) -> Array:
-        assert self.bits is not None
-        return np.unpackbits(self.bits, axis=1, count=self.box[2] - self.box[0]) * np.uint8(255)
-
-    @property
-    def height(self) -> int:
-        return self.box[3] - self.box[1]
-
-    @property
-    def centre(self) -> complex:
-        return complex(self.box[0] + self.box[2], self.box[1] + self.box[3]) / 2
+CROPPED = 0.9  # of the picture's height: a body that fills this much was cropped to fit
+ALWAYS = 0.9  # of the frames: an edge that is touched this often is how the walk was framed
+TOE_CONTACT = 0.2  # of a cropped body's height: how much of it may touch the picture's side
+USUAL_HEIGHT = (0.8, 1.2)  # of the median of the frames around
+USUAL_AREA = (0.5, 1.6)
 
 
-@dataclass
-class _Masks(Sequence[Array]):
-    bodies: list[_Body]
+def follow_bodies(foregrounds: Iterable[Frame], notes: Notes) -> tuple[list[Track], int]:
+    """Follow everything that is large enough to be a person.
 
-    def __len__(self) -> int:
-        return len(self.bodies)
+    Args:
+        foregrounds: Each frame's time and foreground, as `find_bodies` takes them.
+        notes: Where frames with specks are counted.
 
-    def __getitem__(self, index: Any) -> Any:
-        return self.bodies[index].mask
-
-
-def follow_walker(masks: Iterable[Frame], notes: Notes) -> Silhouettes:
-    """Keep the most prominent walker, in the frames where they are wholly in view."""
-    tracks: list[list[_Body]] = []
+    Returns:
+        The tracks in order of appearance, and the number of frames. Frames in which two people
+        cross belong to neither of them.
+    """
+    tracks: list[Track] = []
+    live: list[_Followed] = []
     frames = 0
-    for time, mask in masks:
+    for time, foreground in foregrounds:
         frames += 1
-        _extend(tracks, _bodies(time, mask, notes))
-    if not tracks:
-        raise NothingToScore("empty scene: nobody is in view")
-    track = max(tracks, key=_prominence)
-    height = np.median([body.height for body in track])
-    others = [
-        t for t in tracks if t is not track and len(t) > 5 and t[len(t) // 2].height > height / 2
-    ]
-    count(notes, "other people or passes left out, to follow one walker", len(others))
-    count(notes, "frames without the walker", frames - len(track))
-    whole = _wholly_in_view(track)
-    count(notes, "frames with the walker partly out of the picture", len(track) - len(whole))
-    kept = _of_usual_size(whole)
-    count(notes, "frames with a broken or merged silhouette", len(whole) - len(kept))
-    if not kept:
-        raise NothingToScore("nobody is ever wholly in view")
-    return Silhouettes(
-        _Masks(kept),
-        np.array([body.time for body in kept]),
-        np.array([body.box[:2] for body in kept]),
-        notes,
-    )
+        live = [
+            followed for followed in live[-MOST_TRACKS:] if time - followed.last_sign <= LOST_AFTER
+        ]
+        for body in _extend(live, find_bodies(time, foreground, notes)):
+            live.append(_Followed(body))
+            tracks.append(live[-1].track)
+    return tracks, frames
 
 
-def _bodies(time: float, mask: Array, notes: Notes) -> list[_Body]:
-    """Group a frame's blobs into people: a head or a shin often comes apart from its body."""
-    outlines = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    blobs = sorted(((cv2.contourArea(o) + len(o) / 2, o) for o in outlines), key=lambda b: -b[0])
-    bodies: list[_Body] = []
-    specks = len(blobs) > 100
-    for area, outline in blobs[:100]:
-        x, y, width, height = cv2.boundingRect(outline)
-        box = (x, y, x + width, y + height)
-        owner = next((body for body in bodies if _belongs(box, body)), None)
-        if area < 0.015 * blobs[0][0] or not owner and len(bodies) == MOST_BODIES:
-            specks = True
-        elif owner:
-            owner.outlines.append(outline)
-            owner.area += area
-            left, top, right, bottom = zip(owner.box, box, strict=True)
-            owner.box = (min(left), min(top), max(right), max(bottom))
-        else:
-            bodies.append(_Body([outline], box, area, time, picture=mask.shape))
-    tall = [body for body in bodies if body.height >= LEAST_HEIGHT]
-    count(notes, "frames with specks", specks or len(tall) < len(bodies))
-    for body in tall:
-        left_edge, top_edge, right_edge, bottom_edge = body.box
-        crop = mask[top_edge:bottom_edge, left_edge:right_edge]
-        own = np.zeros_like(crop)
-        cv2.drawContours(own, body.outlines, -1, (255,), -1, offset=(-left_edge, -top_edge))
-        body.bits, body.outlines = np.packbits(own & crop, axis=1), []
-    return tall
+class _Followed:
+    """A track that is still being followed, and where it is going.
+
+    Its course is made of medians, because the frames before a crossing hold parts of two people.
+    """
+
+    def __init__(self, body: Body) -> None:
+        self.track: Track = []
+        self.last_sign = body.time  # when it was last seen, alone or crossing another
+        self.add(body)
+
+    def add(self, body: Body) -> None:
+        self.track.append(body)
+        recent = self.track[-RECENT:]
+        self.height = median(each.box.height for each in recent)
+        self.velocity = _middle(
+            (late.box.centre - early.box.centre) / max(late.time - early.time, SHORTEST_BASELINE)
+            for early, late in zip(recent, recent[len(recent) // 2 :], strict=False)
+        )
+        self._origin = _middle(each.box.centre - self.velocity * each.time for each in recent)
+
+    def expected(self, time: float) -> complex:
+        return self._origin + self.velocity * time
+
+    def surprise(self, body: Body) -> float:
+        """How far a body is from the place and size that were expected, in heights."""
+        moved = abs(body.box.centre - self.expected(body.time))
+        grown = abs(body.box.height - self.height) / 2
+        height = max(self.track[-1].box.height, self.height, body.box.height)
+        return (moved + grown) / height + NEW_TRACK_PENALTY / len(self.track)
+
+    def could_be_in(self, blob: Body) -> bool:
+        """Whether this is an established, full-sized body that is expected within the blob."""
+        box, expected = blob.box, self.expected(blob.time)
+        reach = CROSSING_REACH * box.height
+        return (
+            len(self.track) >= RECENT // 2
+            and blob.time - self.track[-1].time <= LONGEST_CROSSING
+            and self.height > CROSSING_HEIGHT * box.height
+            and box.left - reach < expected.real < box.right + reach
+            and box.top < expected.imag < box.bottom
+        )
 
 
-def _belongs(box: tuple[int, int, int, int], body: _Body) -> bool:
-    across = max(box[0] - body.box[2], body.box[0] - box[2])
-    above = max(box[1] - body.box[3], body.box[1] - box[3])
-    beside = above < -0.6 * body.height  # as tall as the body: someone else
-    return not beside and across < 0.1 * body.height and above < 0.2 * body.height
+def _middle(points: Iterable[complex]) -> complex:
+    across, down = zip(*((point.real, point.imag) for point in points), strict=True)
+    return complex(median(across), median(down))
 
 
-def _extend(tracks: list[list[_Body]], bodies: list[_Body]) -> None:
-    """Give each body to the track that expected it nearest, or start a new one."""
-    live = [t for t in tracks[-50:] if bodies and bodies[0].time - t[-1].time <= LOST_AFTER]
-    pairs = [(_surprise(t, b), i, j) for i, t in enumerate(live) for j, b in enumerate(bodies)]
-    taken_tracks, taken_bodies = set(), set()
-    for surprise, i, j in sorted(pairs):
-        if surprise < 1 and i not in taken_tracks and j not in taken_bodies:
-            live[i].append(bodies[j])
-            taken_tracks.add(i)
-            taken_bodies.add(j)
-    tracks.extend([body] for j, body in enumerate(bodies) if j not in taken_bodies)
+def _extend(live: list[_Followed], bodies: list[Body]) -> list[Body]:
+    """Give each body to the track that expected it nearest, and return those that are new."""
+    pairs = [(followed.surprise(body), followed, body) for followed in live for body in bodies]
+    owners: dict[Body, _Followed] = {}
+    for surprise, followed, body in sorted(pairs, key=lambda pair: pair[0]):
+        if surprise < 1 and body not in owners and followed not in owners.values():
+            owners[body] = followed
+    unseen = [followed for followed in live if followed not in owners.values()]
+    for body, owner in owners.items():
+        hidden = [followed for followed in unseen if _cross(owner, followed, body)]
+        for followed in (owner, *hidden):
+            followed.last_sign = body.time
+        if not hidden:  # or else both go on as they were going, until they part
+            owner.add(body)
+    return [body for body in bodies if body not in owners]
 
 
-def _surprise(track: list[_Body], body: _Body) -> float:
-    last, earlier = track[-1], track[max(0, len(track) - 15)]
-    velocity = (last.centre - earlier.centre) / max(last.time - earlier.time, 0.2)
-    expected = last.centre + velocity * (body.time - last.time)
-    height = max(last.height, earlier.height, body.height)
-    distance = abs(body.centre - expected) + abs(body.height - earlier.height) / 2
-    return distance / height + 0.1 / len(track)  # an established track wins a tie
+def _cross(one: _Followed, other: _Followed, blob: Body) -> bool:
+    passing = abs(one.velocity - other.velocity) > CROSSING_SPEED * blob.box.height
+    return passing and one.could_be_in(blob) and other.could_be_in(blob)
 
 
-def _prominence(track: list[_Body]) -> float:
-    """Size and time in view, weighted against someone who only stands there."""
-    shapes = [(body.box[2] - body.box[0]) / body.height for body in track]
-    return sum(body.area for body in track) * (0.01 + min(float(np.std(shapes)), 0.05))
-
-
-def _wholly_in_view(track: list[_Body]) -> list[_Body]:
-    boxes = np.array([body.box for body in track])
+def wholly_in_view(track: Track) -> Track:
+    """A track without the frames in which the picture's edge cuts the body."""
+    left, top, right, bottom = np.array([body.box for body in track]).T
     heights, widths = np.array([body.picture for body in track]).T
-    at_side = (boxes[:, 0] == 0) | (boxes[:, 2] == widths)
-    if np.median((boxes[:, 3] - boxes[:, 1]) / heights) < 0.9:
-        at_end = (boxes[:, 1] == 0) | (boxes[:, 3] == heights)
-        cut = at_side | (at_end & (at_end.mean() < 0.9))
+    at_side = (left == 0) | (right == widths)
+    if np.median((bottom - top) / heights) < CROPPED:
+        at_end = (top == 0) | (bottom == heights)
+        cut = at_side | (at_end & (at_end.mean() < ALWAYS))
     else:  # already cropped to the body, so a toe may well touch the edge
         contact = np.array([_side_contact(body) for body in track])
-        cut = (contact > 0.2) & (at_side.mean() < 0.9)
+        cut = (contact > TOE_CONTACT) & (at_side.mean() < ALWAYS)
     return [body for body, out in zip(track, cut, strict=True) if not out]
 
 
-def _side_contact(body: _Body) -> float:
-    columns = [0] * (body.box[0] == 0) + [-1] * (body.box[2] == body.picture[1])
-    return np.count_nonzero(body.mask[:, columns]) / body.height
+def _side_contact(body: Body) -> float:
+    mask, touching = body.mask, 0
+    if body.box.left == 0:
+        touching += int(np.count_nonzero(mask[:, 0]))
+    if body.box.right == body.picture[1]:
+        touching += int(np.count_nonzero(mask[:, -1]))
+    return touching / body.box.height
 
 
-def _of_usual_size(track: list[_Body]) -> list[_Body]:
+def of_usual_size(track: Track) -> Track:
+    """A track without the frames in which the body is broken, or merged with something else."""
     if not track:
         return track
-    sizes = np.array([(body.height, body.area) for body in track])
-    nearby = np.lib.stride_tricks.sliding_window_view(
-        np.pad(sizes, ((15, 15), (0, 0)), "reflect"), 31, 0
-    )
-    height, area = (sizes / np.median(nearby, axis=-1)).T
-    usual = (abs(height - 1) < 0.2) & (area > 0.5) & (area < 1.6)
+    sizes = np.array([(body.box.height, body.area) for body in track])
+    padded = np.pad(sizes, ((RECENT, RECENT), (0, 0)), "reflect")
+    around = np.median(sliding_window_view(padded, 2 * RECENT + 1, axis=0), axis=-1)
+    least, most = np.transpose([USUAL_HEIGHT, USUAL_AREA])
+    usual = ((sizes > least * around) & (sizes < most * around)).all(axis=1)
     return [body for body, keep in zip(track, usual, strict=True) if keep]

@@ -6,20 +6,24 @@ import torch
 from torch import Tensor
 from torchaudio.functional import create_dct, melscale_fbanks
 
-RATE = 22050
-FRAME = 512
-BANDS = 64
-COEFFICIENTS = 16
+RATE = 22050  # Hz
+FRAME = 512  # samples: 23 ms
+BANDS = 64  # on the mel scale
+LOWEST_PITCH = 20  # Hz
+LEAST_POWER = 1e-4  # -40 dB: what silence is raised to
+COEFFICIENTS = 16  # of each kind of cepstrum
 BLACK_DECIBELS = -35  # in a picture of a spectrogram
 GREYS_PER_DECIBEL = 3  # so that white is 50 dB, the loudest that a scaled sound reaches
 _TINY = 1e-12
 
 
 def frames_of(wave: Tensor, hop: int) -> Tensor:
+    """(..., samples) -> (..., frames, FRAME), a frame starting every `hop` samples."""
     return wave.unfold(-1, FRAME, hop)
 
 
 def power_spectra(frames: Tensor) -> Tensor:
+    """(..., FRAME) -> (..., FRAME + 1), under a Hann window."""
     # Padded to twice the length: the low mel bands need the bins, and autocorrelation the room.
     spectra = torch.fft.rfft(frames * torch.hann_window(FRAME), 2 * FRAME)
     return spectra.real**2 + spectra.imag**2
@@ -27,12 +31,12 @@ def power_spectra(frames: Tensor) -> Tensor:
 
 @cache
 def _mel_filters(bands: int) -> Tensor:
-    return melscale_fbanks(FRAME + 1, 20, RATE / 2, bands, RATE, mel_scale="slaney")
+    return melscale_fbanks(FRAME + 1, LOWEST_PITCH, RATE / 2, bands, RATE, mel_scale="slaney")
 
 
 def log_mel(power: Tensor, bands: int = BANDS) -> Tensor:
     """Decibels (..., bands). A sound scaled to its loudest frame spans about -40 to 50."""
-    return 10 * torch.log10(power @ _mel_filters(bands) + 1e-4)
+    return 10 * torch.log10(power @ _mel_filters(bands) + LEAST_POWER)
 
 
 def log_mel_picture(windows: Tensor, size: int) -> Tensor:
@@ -44,6 +48,7 @@ def log_mel_picture(windows: Tensor, size: int) -> Tensor:
 
 
 def mfcc(mel: Tensor) -> Tensor:
+    """Mel-frequency cepstral coefficients: the cosine transform of `log_mel`."""
     return mel @ create_dct(COEFFICIENTS, mel.shape[-1], "ortho")
 
 
@@ -58,7 +63,7 @@ def linear_predictor(power: Tensor, order: int = COEFFICIENTS) -> Tensor:
 
 
 def lpcc(a: Tensor, count: int = COEFFICIENTS) -> Tensor:
-    """c[m] = a[m] + sum over k < m of (k / m) c[k] a[m - k]."""
+    """Linear-prediction cepstrum: c[m] = a[m] + sum over k < m of (k / m) c[k] a[m - k]."""
     a = torch.nn.functional.pad(a, (0, count))
     c = a[..., :1]
     for m in range(2, count + 1):
@@ -76,6 +81,7 @@ def envelope(wave: Tensor) -> Tensor:
 
 
 def skewness_and_kurtosis(frames: Tensor) -> tuple[Tensor, Tensor]:
+    """The third and fourth standardised moments of each frame."""
     centred = frames - frames.mean(-1, keepdim=True)
     squares = centred * centred
     variance = squares.mean(-1) + _TINY
