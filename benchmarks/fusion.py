@@ -1,18 +1,27 @@
-"""Fusion on real data: two GIST sensors of one walk, and visual and sound tasks composed."""
+"""Fusion on real data: two GIST sensors of one walk, and a visual and a sound task composed.
 
-from collections import defaultdict
+Each strategy is fitted by the code behind `gaitzoo fuse`, on clean validation outputs. It meets
+the faults only in the test.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle
 
 import numpy as np
 from robustness import Change, moved, thinned
 from runs import run
 
-from gaitzoo.fusion.evidence import Evidence, Opinion, create_fusion
+from gaitzoo.fusion.evidence import Event, create_fusion
 from gaitzoo.readers import read
 from gaitzoo.recordings import Skeleton
 from gaitzoo.training.fold_outputs import FoldOutputs
+from gaitzoo.training.joined_runs import JoinedRuns
+from gaitzoo.training.row_outputs import RowOutputs
+from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.decision import Decision, Rule
 from gaitzoo.zoo.fused import opinion_of
+from gaitzoo.zoo.panel import Verdict
 
 SENSORS = ("1", "2")
 STRATEGIES = {
@@ -20,142 +29,149 @@ STRATEGIES = {
     "`ttao-dset`, without TTAO": ("ttao-dset", {"ttao": False}),
     "`ttao-dset`, with the WGAN": ("ttao-dset", {"wgan": True}),
 }
+OUTCOMES = ("right", "ill_called_well", "well_called_ill", "other_wrong", "declined")
+NOISE, TREMBLE = 0.1, 0.01  # metres: of a failing tracker, and of a person who stands
+DROPPED = 0.7
+HISS = 0.05  # of full scale
+
+Trials = dict[str, list[tuple[str, Event]]]  # by condition, each event with its true label
+Counts = dict[str, dict[str, dict[str, int]]]  # by strategy, condition and outcome
+
+
+def noisy(walk: Skeleton, rng: np.random.Generator) -> Skeleton:
+    return moved(walk, walk.positions + rng.normal(0, NOISE, walk.positions.shape))
 
 
 def frozen_leg(walk: Skeleton, rng: np.random.Generator) -> Skeleton:
     side = rng.choice(["left", "right"])
     leg = [walk.joints.index(f"{side}_{part}") for part in ("knee", "ankle", "foot")]
     positions = walk.positions.copy()
-    positions[:, leg] = (
-        positions[:, :1] + (positions[:, leg] - positions[:, :1])[len(positions) // 2]
-    )
+    from_pelvis = positions[:, leg] - positions[:, :1]
+    positions[:, leg] = positions[:, :1] + from_pelvis[len(positions) // 2]
     return moved(walk, positions)
 
 
+def standing(walk: Skeleton, rng: np.random.Generator) -> Skeleton:
+    pose = walk.positions[len(walk.positions) // 2]
+    return moved(walk, pose + rng.normal(0, TREMBLE, walk.positions.shape))
+
+
 FAULTS: dict[str, Change] = {
-    "10 cm of noise": lambda w, rng: moved(w, w.positions + rng.normal(0, 0.1, w.positions.shape)),
+    "10 cm of noise": noisy,
     "One leg frozen": frozen_leg,
-    "70% of frames dropped": lambda w, rng: thinned(w, rng.random(len(w.times)) > 0.7),
+    "70% of frames dropped": lambda walk, rng: thinned(walk, rng.random(len(walk.times)) > DROPPED),
 }
-Event = tuple[str, list[Opinion | None]]  # the label, and each source's opinion
 
 
-def sensor_events(
-    kept: FoldOutputs, number: int, rng: np.random.Generator
-) -> dict[str, list[Event]]:
-    """A fold's walks as two sensors saw them: clean, and with either one under each fault."""
-    predictor, views = kept.predictor(number), defaultdict(dict)
-    for row in (kept.rows[index] for index in kept.folds[number].test):
-        if row.view in SENSORS:
-            views[row.label, row.recording][row.view] = read(row.path)
-    events = defaultdict(list)
-    for ((label, _), seen), bad in zip(views.items(), cycle((0, 1))):
-        clean = [opinion_of(predictor.predict(seen[sensor])) for sensor in SENSORS]
-        events["Clean"].append((label, clean))
-        for title, fault in FAULTS.items():
-            said = list(clean)
-            with np.errstate(all="ignore"):
-                said[bad] = opinion_of(predictor.predict([fault(seen[SENSORS[bad]], rng)])[0])
-            events[title].append((label, said))
-    return events
+class OneSensor(FoldOutputs):
+    """A run on every sensor, as a source that has only one sensor's files."""
+
+    def __init__(self, run: Run, sensor: str) -> None:
+        super().__init__(run)
+        self.sensor = sensor
+
+    def decide(self, rule: Rule, kept: RowOutputs) -> dict[int, Decision]:
+        decisions = super().decide(rule, kept).items()
+        return {index: said for index, said in decisions if self.rows[index].view == self.sensor}
 
 
-def gathered(events: list[Event], known: list[list[str]]) -> tuple[Evidence, np.ndarray]:
-    classes = list(dict.fromkeys(sum(known, [])))
-    labels = np.array([classes.index(label) for label, _ in events])
-    return Evidence.gather([said for _, said in events], known, classes), labels
+class Tally:
+    """The outcomes of each strategy, and of each source alone, under each condition."""
 
+    def __init__(self, joined: JoinedRuns) -> None:
+        self.joined = joined
+        self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
 
-def errors(
-    strategy: tuple[str, dict], fit: list[Event], tests: list[list[Event]], known: list
-) -> list[int]:
-    fitted = create_fusion(*strategy).fit(*gathered(fit, known))
-    scored = (gathered(events, known) for events in tests)
-    return [int((fitted.combine(x).probabilities.argmax(1) != y).sum()) for x, y in scored]
-
-
-def two_sensors() -> dict[str, dict[str, int]]:
-    """Errors under loso, fitted on the other subjects' clean walks and other kinds of fault."""
-    kept, rng = FoldOutputs(run("gait-tcn-loso")), np.random.default_rng(0)
-    known, totals = [kept.classes] * 2, defaultdict(lambda: defaultdict(int))
-    folds = [sensor_events(kept, number, rng) for number in range(len(kept.folds))]
-    for test in folds:
-        for title, events in test.items():
-            kinds = [kind for kind in test if kind == "Clean" or kind != title]
-            seen = [
-                event for fit in folds if fit is not test for kind in kinds for event in fit[kind]
-            ]
-            for name, strategy in STRATEGIES.items():
-                totals[name][title] += errors(strategy, seen, [events], known)[0]
-            evidence, labels = gathered(events, known)
-            wrong = (evidence.probabilities.argmax(-1) != labels[:, None]) | ~evidence.present
-            for source, sensor in enumerate(SENSORS):
-                totals[f"Sensor {sensor} alone"][title] += int(wrong[:, source].sum())
-            totals["Walks"][title] += len(events)
-    return totals
-
-
-def composed_tasks() -> dict[str, float]:
-    """Eight tasks: four gaits with some clip playing, and four sounds with a person standing.
-
-    So one source always has an input that is none of its business.
-    """
-    walks, sounds, rng = (
-        FoldOutputs(run("gait-tcn-loso")),
-        FoldOutputs(run("gaf-audio-footsteps")),
-        np.random.default_rng(0),
-    )
-    gaits, noises = (
-        ["normal", "antalgic", "lurch", "steppage"],
-        ["dog_bark", "baby_cry", "person_sneeze", "fire_crackling"],
-    )
-    known, totals, count = [gaits, noises], defaultdict(int), 0
-
-    def within(said: object, classes: list[str]) -> Opinion | None:
-        """The opinion among these classes. Belief in any other makes the input stranger."""
-        if (opinion := opinion_of(said)) is None:
-            return None
-        share = sum(opinion.probabilities[label] for label in classes)
-        shares = {label: opinion.probabilities[label] / share for label in classes}
-        return Opinion(shares, opinion.strangeness + 1 - share, opinion.doubted)
-
-    def events(number: int) -> list[Event]:
-        see, hear = walks.predictor(number), sounds.predictor(number)
-        seen = [walks.rows[i] for i in walks.folds[number].test if walks.rows[i].label in gaits]
-        heard = [sounds.rows[i] for i in sounds.folds[number].test]
-        ambient = [row for row in heard if row.label not in noises]
-        made = []
-        for row, other in zip(
-            (r for r in heard if r.label in noises), rng.permutation(seen), strict=False
-        ):
-            walk = read(other.path)
-            still = replace(
-                walk, positions=walk.positions[20] + rng.normal(0, 0.01, walk.positions.shape)
-            )
-            for label, skeleton, clip in (
-                (row.label, still, row),
-                (other.label, walk, rng.choice(ambient)),
-            ):
-                made.append(
-                    (
-                        label,
-                        [
-                            within(see.predict([skeleton])[0], gaits),
-                            within(hear.predict(clip.path), noises),
-                        ],
-                    )
-                )
-        return made
-
-    folds = [events(number) for number in range(len(sounds.folds))]
-    for test in folds:
-        fit = [event for other in folds if other is not test for event in other]
-        count += len(test)
+    def add_fold(self, number: int, trials: Trials) -> None:
+        panel, sources = self.joined.panel, list(self.joined.kept)
         for name, strategy in STRATEGIES.items():
-            totals[name] += errors(strategy, fit, [test], known)[0]
-    return {"n": count} | {name: 1 - wrong / count for name, wrong in totals.items()}
+            fitted = self.joined.fit(create_fusion(*strategy), number)
+            for condition, labelled in trials.items():
+                labels, events = zip(*labelled, strict=True)
+                self._count(name, condition, labels, panel.decide(fitted, events))
+        for kept, source in enumerate(sources):
+            for condition, labelled in trials.items():
+                labels, events = zip(*labelled, strict=True)
+                alone = [[s if k == kept else None for k, s in enumerate(e)] for e in events]
+                verdicts = panel.decide(create_fusion("mean"), alone)
+                self._count(f"{source} alone", condition, labels, verdicts)
+
+    def totals(self) -> Counts:
+        return {
+            name: {title: {key: each[key] for key in OUTCOMES} for title, each in own.items()}
+            for name, own in self.counts.items()
+        }
+
+    def _count(
+        self, name: str, condition: str, labels: Sequence[str], verdicts: list[Verdict]
+    ) -> None:
+        self.counts[name][condition].update(map(self._outcome, labels, verdicts))
+
+    def _outcome(self, label: str, verdict: Verdict) -> str:
+        if verdict.reason is not None:
+            return "declined"
+        said = self.joined.panel.classes[verdict.probabilities.argmax()]
+        if said == label:
+            return "right"
+        is_well, called_well = label in self.joined.healthy, said in self.joined.healthy
+        if is_well == called_well:
+            return "other_wrong"
+        return "ill_called_well" if called_well else "well_called_ill"
+
+
+def two_sensors(walks: Run | None = None) -> Counts:
+    """Each walk as two sensors saw it: clean, and with each fault in one sensor or the other."""
+    walks, rng = walks or run("gait-tcn-loso"), np.random.default_rng(0)
+    sources = [OneSensor(walks, sensor) for sensor in SENSORS]
+    joined = JoinedRuns({f"Sensor {each.sensor}": each for each in sources})
+    paths = {(joined.key(row), row.view): row.path for row in sources[0].rows}
+    tally = Tally(joined)
+    for number in range(len(joined.fold_names)):
+        predictor, trials = sources[0].predictor(number), defaultdict(list)
+        seen_by_both = {key: said for key, said in joined.test_events(number).items() if all(said)}
+        for place, (key, clean) in enumerate(seen_by_both.items()):
+            trials["Clean"].append((key.label, clean))
+            bad = place % len(SENSORS)
+            walk = read(paths[key, SENSORS[bad]])
+            for title, fault in FAULTS.items():
+                event = list(clean)
+                with np.errstate(all="ignore"):
+                    event[bad] = opinion_of(predictor.predict([fault(walk, rng)])[0])
+                trials[title].append((key.label, event))
+        tally.add_fold(number, trials)
+    return tally.totals()
+
+
+def composed_tasks(walks: Run | None = None, sounds: Run | None = None) -> Counts:
+    """Gaits and sounds as one task, in which one source always has none of its business."""
+    seen = FoldOutputs(walks or run("gait-tcn-loso"))
+    heard = FoldOutputs(sounds or run("gaf-audio-footsteps"))
+    rng, count = np.random.default_rng(0), min(len(seen.folds), len(heard.folds))
+    for kept in (seen, heard):
+        # `fuse` pairs folds one to one. Their rules stay as the whole run calibrated them.
+        kept.rules, kept.folds = kept.rules[:count], kept.folds[:count]
+    joined = JoinedRuns({"Skeleton": seen, "Sound": heard})
+    tally = Tally(joined)
+    for number in range(count):
+        see, hear, trials = seen.predictor(number), heard.predictor(number), defaultdict(list)
+        clips = rng.permutation(heard.folds[number].test)
+        for index, other in zip(clips, rng.permutation(seen.folds[number].test), strict=False):
+            of_sound, of_walk = heard.rows[index], seen.rows[other]
+            clip, walk = read(of_sound.path), read(of_walk.path)
+            hiss = rng.normal(0, HISS, clip.samples.shape).astype(clip.samples.dtype)
+            inputs = {
+                "A walk, with hiss": (of_walk, walk, replace(clip, samples=hiss)),
+                "A sound, with a person standing": (of_sound, standing(walk, rng), clip),
+            }
+            for title, (row, skeleton, sound) in inputs.items():
+                said = see.predict([skeleton]) + hear.predict([sound])
+                trials[title].append((row.label, [opinion_of(each) for each in said]))
+        tally.add_fold(number, trials)
+    return tally.totals()
 
 
 if __name__ == "__main__":
-    print(*((name, dict(each)) for name, each in two_sensors().items()), sep="\n", flush=True)
-    print(composed_tasks())
+    for counts in (two_sensors(), composed_tasks()):
+        for name, conditions in counts.items():
+            for condition, outcomes in conditions.items():
+                print(name, condition, outcomes, sep="; ", flush=True)

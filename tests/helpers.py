@@ -61,5 +61,14 @@ def quick(recipe="gait_tcn", data=None, set=None, **options):
     return gaitzoo.train(recipe, data, set=QUICK | (set or {}), **options)
 
 
+def relabelled(demo, names):
+    paths = sorted(demo("kinect").glob("*/*/*.csv"))
+    rows = [(str(p), names[p.parts[-3]], p.parts[-2]) for p in paths if p.parts[-3] in names]
+    Path("walks.csv").write_text(
+        "path,label,subject\n" + "".join(f'{p},"{n}",{s}\n' for p, n, s in rows)
+    )
+    return "walks.csv"
+
+
 def arguments(changes):
     return [part for key, value in changes.items() for part in ("--set", f"{key}={value}")]

@@ -48,6 +48,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(recipe, fatal_step, monkeypatch):
 
 def test_a_process_killed_outright_resumes():
     changes = QUICK | {"trainer.max_epochs": 60, "trainer.checkpoint_seconds": 0}
+    changes["protocol.validation"] = 0  # or it trains three more models, to calibrate
     command = [sys.executable, "-m", "gaitzoo", "train", "gait_tcn", *arguments(changes)]
     with subprocess.Popen(command) as process:
         while process.poll() is None and not list(Path().rglob("last.ckpt")):

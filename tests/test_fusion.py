@@ -2,13 +2,14 @@ import json
 
 import numpy as np
 import pytest
-from helpers import predictions
+from helpers import predictions, quick, relabelled
 
 import gaitzoo
 from gaitzoo.errors import GaitzooError
-from gaitzoo.fusion import Evidence, rules, ttao
+from gaitzoo.fusion import Evidence, Fused, Fusion, rules, ttao
 from gaitzoo.fusion.evidence import Opinion, create_fusion
 from gaitzoo.training.run_folder import Run
+from gaitzoo.zoo.panel import Panel
 
 MASSES = np.array([[[0.5, 0.2, 0.3], [0, 0.9, 0.1], [0.55, 0.1, 0.35]]])
 STRATEGIES = ["mean", "product", "dempster-shafer", "ttao-dset"]
@@ -46,15 +47,79 @@ def test_total_conflict_an_absent_source_and_different_classes(name):
     assert alone.weights.tolist() == [[0, 1]]
 
 
-@pytest.mark.parametrize("settings", [{}, {"ttao": False}, {"wgan": True}], ids=str)
-def test_ttao_dset_learns_to_distrust_a_sure_but_unfamiliar_source(settings):
-    good, bad = Opinion({"a": 0.8, "b": 0.2}, 0.2), Opinion({"a": 0.01, "b": 0.99}, 3)
-    events = evidence(*[[good, bad], [bad, good], [good, good]] * 10)
-    labels = np.zeros(30, int)
-    fused = create_fusion("ttao-dset", settings).fit(events, labels).combine(events)
-    assert (fused.probabilities.argmax(1) == 0).all()
-    assert fused.weights[0, 0] > 0.9
-    assert create_fusion("mean").combine(events).probabilities[0].argmax() == 1
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("ttao-dset", {}),
+        ("ttao-dset", {"ttao": False}),
+        ("ttao-dset", {"wgan": True}),
+        ("dempster-shafer", {}),
+    ],
+    ids=str,
+)
+def test_a_strategy_learns_to_distrust_a_source_that_is_sure_and_wrong(name, settings):
+    right, wrong = Opinion({"a": 0.85, "b": 0.15}, 0.7), Opinion({"a": 0.01, "b": 0.99}, 0.3)
+    events = evidence(*[[right, wrong], [right, right]] * 15)
+    unfitted = create_fusion(name, settings)
+    assert unfitted.combine(events).probabilities[0].argmax() == 1
+    fitted = unfitted.fit(events, np.zeros(30, int)).combine(events)
+    assert fitted.probabilities[0].argmax() == 0
+    assert fitted.weights[0, 0] > 0.6
+
+
+class Surest(Fusion):
+    """A plugin that knows nothing of declining."""
+
+    def combine(self, evidence):
+        shares = evidence.probabilities
+        surest = shares[np.arange(len(shares)), shares.max(2).argmax(1)]
+        return Fused(surest, np.ones(shares.shape[:2]))
+
+
+@pytest.fixture(params=[*STRATEGIES, "plugin"])
+def decide(request):
+    strategy = Surest() if request.param == "plugin" else create_fusion(request.param)
+    panel = Panel({"legs": "ab", "ears": "ab"})
+    return lambda *event: panel.decide(strategy, [event])[0]
+
+
+SAYS_A, SAYS_B = Opinion({"a": 0.95, "b": 0.05}, 0.25), Opinion({"a": 1e-4, "b": 0.9999}, 0.1)
+
+
+@pytest.mark.parametrize("declined", [{"strangeness": 1.2}, {"reason": "nobody walks"}], ids=str)
+def test_a_source_that_declines_is_as_one_that_is_absent(decide, declined):
+    verdict = decide(SAYS_A, SAYS_B._replace(**declined))
+    assert verdict.probabilities == pytest.approx(decide(SAYS_A, None).probabilities)
+    assert (verdict.reason, verdict.weights.tolist(), verdict.conflict) == (None, [1, 0], 0)
+
+
+def test_an_event_that_all_decline_has_their_reasons_and_a_top_class(decide):
+    verdict = decide(Opinion({}, 0, True, "nobody walks"), SAYS_B._replace(reason="only noise"))
+    assert verdict.reason == "legs: nobody walks; ears: only noise"
+    assert verdict.probabilities.argmax() == 1
+
+
+def test_sources_that_flatly_disagree_give_no_label(decide):
+    assert decide(SAYS_A, SAYS_B).reason == "the sources disagree: legs says a, ears says b"
+
+
+def test_a_label_needs_a_fused_probability_that_supports_it():
+    distrusting = create_fusion("dempster-shafer", {"reliability": [0.5, 0.5]})
+    (verdict,) = Panel({"legs": "ab", "ears": "ab"}).decide(distrusting, [[SAYS_A, None]])
+    assert "not sure enough" in verdict.reason
+
+
+def test_fuse_names_the_labels_that_it_cannot_match(demo):
+    def run(**names):
+        return quick(data=relabelled(demo, names), set={"protocol.validation": 0})
+
+    first = run(normal="normal", lurch="lurch")
+    with pytest.raises(GaitzooError, match="different labels: 'normal' and 'healthy'"):
+        gaitzoo.fuse([first, run(normal="healthy", lurch="lurch")], "mean")
+    fused = gaitzoo.fuse({"one": first, "two": run(normal="Normal.", steppage="drop")}, "mean")
+    assert fused.metrics["classes"] == fused.load().classes == ["lurch", "normal", "drop"]
+    assert "The label 'Normal.' of two was taken for 'normal'." in fused.metrics["cautions"]
+    assert fused.metrics["n_test"] == 3
 
 
 def test_ttao_finds_a_known_minimum():
@@ -82,6 +147,7 @@ def test_a_fused_bundle_predicts_as_it_was_scored(skeleton_run, sound_run, demo,
     both, alone = map(json.loads, out.splitlines())
     assert status == 0
     assert both["label"] == row["label"]
+    assert both["probabilities"][row["label"]] >= 0.8
     assert sum(both["fusion"]["weights"].values()) == pytest.approx(1)
     assert 0 <= both["fusion"]["conflict"] <= 1
     assert alone["fusion"]["weights"] == {"skeleton": 0, "sound": 1}

@@ -63,3 +63,37 @@ def test_gallery_and_probe_worked_by_hand():
     answers, rank1 = match(rows, np.stack([np.cos(angles), np.sin(angles)], 1))
     assert rank1 == {"nm": (1 / 2 + 1) / 2, "bg": 0}
     assert answers.right.tolist() == [True, False, True, False]
+
+
+def answers_of(truth, shares, reasons=None, healthy=()):
+    rows = [Row(Path(), "abcd"[label], f"s{i % 3}", "") for i, label in enumerate(truth)]
+    classes = list("abcd")[: len(shares[0])]
+    reasons = reasons or [None] * len(rows)
+    return Answers(rows, classes, np.array(shares, float), reasons, ["1"] * len(rows), healthy)
+
+
+def test_balanced_accuracy_auc_and_baseline_equal_scikit_learns():
+    truth = RNG.choice(3, size=120, p=[0.7, 0.2, 0.1])
+    shares = RNG.multinomial(10, [1 / 3] * 3, 120) / 10  # with many ties
+    scores = score(answers_of(truth, shares))
+    assert scores["balanced_accuracy"] == pytest.approx(
+        metrics.balanced_accuracy_score(truth, shares.argmax(1))
+    )
+    assert scores["auc"] == pytest.approx(metrics.roc_auc_score(truth, shares, multi_class="ovr"))
+    assert scores["baseline"] == (truth == 0).mean()
+
+
+def test_an_untested_class_has_no_scores():
+    scores = score(answers_of([0, 0], [[0.9, 0.1]] * 2))
+    assert set(scores["per_class"]["b"].values()) == {0, None}
+    assert scores["macro_sensitivity"] is scores["balanced_accuracy"] is scores["auc"] is None
+
+
+def test_both_errors_count_answers_only():
+    truth, top = [0, 0, 0, 0, 1, 1, 1, 2, 2], [0, 0, 1, 2, 0, 0, 2, 2, 0]
+    reasons = [None, None, None, "odd", None, "odd", None, None, None]
+    scores = score(answers_of(truth, np.eye(3)[top], reasons, healthy=["a"]))
+    assert (scores["ill_called_well"], scores["well_called_ill"]) == (2 / 5, 1 / 4)
+    outcomes = ("answered_rightly", "answered_wrongly", "declined")
+    assert [scores["per_class"]["a"][key] for key in outcomes] == [0.5, 0.25, 0.25]
+    assert score(answers_of(truth, np.eye(3)[top]))["ill_called_well"] is None

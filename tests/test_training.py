@@ -7,22 +7,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from helpers import QUICK, arguments, predictions, python, quick
+from helpers import QUICK, arguments, predictions, python, quick, relabelled
 
 import gaitzoo
 from gaitzoo.errors import GaitzooError
 from gaitzoo.training.datamodule import ShuffledBatches
 from gaitzoo.training.experiment import resolve
 from gaitzoo.training.recipe import load_recipe
-
-
-def relabelled(demo, names):
-    paths = sorted(demo("kinect").glob("*/*/*.csv"))
-    rows = [(str(p), names[p.parts[-3]], p.parts[-2]) for p in paths if p.parts[-3] in names]
-    Path("walks.csv").write_text(
-        "path,label,subject\n" + "".join(f'{p},"{n}",{s}\n' for p, n, s in rows)
-    )
-    return "walks.csv"
 
 
 @pytest.mark.parametrize("name", gaitzoo.list_recipes())

@@ -27,6 +27,7 @@ class Row:
     reading: dict[str, Any] = field(default_factory=dict)  # this row's own reading options
 
     def options(self, reading: Reading) -> Reading:
+        """The reading options for this row: its own, over the given ones."""
         return reading.model_copy(update=self.reading) if self.reading else reading
 
 
@@ -42,6 +43,7 @@ class Dataset(Settings):
         """The rows under `root`, in a stable order."""
 
     def rows(self, root: Path) -> list[Row]:
+        """The rows under `root`. If there are none, the error shows the layout expected."""
         if not root.exists():
             raise GaitzooError(f"{root} does not exist. {self.origin}".strip())
         if rows := list(self.scan(root)):

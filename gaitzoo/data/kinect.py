@@ -8,14 +8,20 @@ from gaitzoo.data.manifest import one_spelling
 from gaitzoo.files import children
 from gaitzoo.readers import SUFFIXES
 
+LEVELS = 2  # of folders: classes, then subjects
+
 
 class Kinect(Dataset):
+    """A folder for each class, holding a folder of recordings for each subject."""
+
     layout = "CLASS/SUBJECT/walk1.csv"
     demo = "kinect"
 
     def scan(self, root: Path) -> Iterator[Row]:
-        while len(classes := _folders(root)) == 1 and _depth(root) > 2:
+        classes = _folders(root)
+        while len(classes) == 1 and _depth(root) > LEVELS:
             root = classes[0]  # the folder that an archive unpacked into
+            classes = _folders(root)
         rows = [
             Row(path, label.name, subject.name, f"{label.name}/{subject.name}/{path.stem}")
             for label in classes
@@ -30,6 +36,6 @@ def _folders(folder: Path) -> list[Path]:
     return [path for path in children(folder) if path.is_dir()] if folder.is_dir() else []
 
 
-def _depth(folder: Path, most: int = 3) -> int:
+def _depth(folder: Path, most: int = LEVELS + 1) -> int:
     inner = _folders(folder)
     return 1 + _depth(inner[0], most - 1) if inner and most else 0

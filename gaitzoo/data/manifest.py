@@ -21,12 +21,14 @@ OPTIONAL = ("recording", "view", "fold", "condition", "fps", "background")
 
 
 class Manifest(Dataset):
+    """A table with a line for each file, or a folder that holds one named `manifest`."""
+
     layout = "manifest.csv, with the columns path,label,subject"
 
     def scan(self, root: Path) -> Iterator[Row]:
-        tables = (
-            [p for p in children(root) if p.stem.lower() == "manifest"] if root.is_dir() else [root]
-        )
+        tables = [root]
+        if root.is_dir():
+            tables = [path for path in children(root) if path.stem.lower() == "manifest"]
         if len(tables) > 1:
             raise GaitzooError(f"{root} holds more than one manifest: name the file itself.")
         for table in tables:
@@ -52,7 +54,8 @@ def _rows(table: Path) -> Iterator[Row]:
         if any(cells[len(header) :]):
             raise GaitzooError(f"{where} has more cells than the header; quote a name with commas.")
         cell = dict.fromkeys(REQUIRED + OPTIONAL, "") | dict(zip(header, cells, strict=False))
-        if empty := [name for name in REQUIRED if not cell[name]]:
+        empty = [name for name in REQUIRED if not cell[name]]
+        if empty:
             raise GaitzooError(f"{where} has no {' and no '.join(empty)}.")
         path = _path(table, cell["path"])
         if seen.setdefault(path, number) != number:
@@ -77,9 +80,11 @@ def _rows(table: Path) -> Iterator[Row]:
 def _header(table: Path, lines: Iterator[Line]) -> list[str]:
     rows = []
     for _, cells in islice(lines, HEADER_WITHIN):
-        rows.append(names := [cell.lower() for cell in cells])
+        names = [cell.lower() for cell in cells]
+        rows.append(names)
         if set(REQUIRED) <= set(names):
-            if twice := [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]:
+            twice = [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]
+            if twice:
                 raise GaitzooError(f"{table.name} has two '{twice[0]}' columns: keep one.")
             return names
     nearest = max(rows, key=lambda names: len(set(REQUIRED) & set(names)), default=["nothing"])

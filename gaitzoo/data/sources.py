@@ -13,16 +13,20 @@ from gaitzoo.settings import validate
 
 @dataclass(frozen=True)
 class Source:
+    """A data set's rows, and where they came from."""
+
     name: str  # of the data set
     root: Path
     rows: list[Row]
 
     @property
     def simulated(self) -> bool:
+        """Whether gaitzoo's simulator made the recordings."""
         return is_simulated(self.root) or is_simulated(self.rows[0].path)
 
 
 def dataset(name: str, settings: dict[str, Any]) -> Dataset:
+    """The registered layout of this name, with its settings checked."""
     return validate(DATASETS.get(name), settings, f"the settings of the data set '{name}'")
 
 

@@ -9,6 +9,8 @@ from gaitzoo.recordings import Array
 
 
 class Mean(Fusion):
+    """The mean of the probabilities of the sources that answer."""
+
     def combine(self, evidence: Evidence) -> Fused:
         return Fused(normalised(evidence.probabilities.sum(1)), normalised(1.0 * evidence.present))
 

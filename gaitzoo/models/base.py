@@ -58,6 +58,7 @@ class GaitModel(LightningModule):
         raise NotImplementedError
 
     def classify(self, features: Tensor) -> Tensor:
+        """(N, classes): logits from features."""
         raise NotImplementedError
 
     def augment(self, samples: Tensor) -> Tensor:
@@ -65,6 +66,7 @@ class GaitModel(LightningModule):
         return samples
 
     def example(self, count: int = 2) -> Tensor:
+        """Random samples of the input's shape and type."""
         input = self.task.input
         values = torch.rand(count, *input.shape, device=self.device)
         return (255 * values).byte() if input.dtype == "uint8" else values
@@ -80,6 +82,7 @@ class GaitModel(LightningModule):
         return self.encoder(samples).half().float() if self.encoder else samples
 
     def labels_of_copy(self, labels: Tensor, copy: Tensor | int) -> Tensor:
+        """The labels of a copy of some samples. In a mirrored one, sides trade places."""
         if not self.task.mirrored_classes:
             return labels
         mirrored = labels.new_tensor(self.task.mirrored_classes)[labels]
@@ -106,6 +109,7 @@ class GaitModel(LightningModule):
         return torch.stack(logits).mean(0), torch.stack(features).mean(0)
 
     def read_out(self, samples: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits and embeddings of samples, averaged with their mirror images' if scored."""
         return self.judge([self.encode(samples, side) for side in range(self.scored_sides)])
 
     def forward(self, samples: Tensor) -> Tensor:

@@ -13,6 +13,9 @@ from gaitzoo.models.task import Task
 
 MOST_MEMBERS = 15
 SHRINKAGE = 0.3  # of each reweighting: at full strength, the next member sees only outliers
+JITTER = 0.5  # the range of the circle map's change to the first weights, which average 1
+LEAST_FIRST_SAY = 1e-3  # so that an ensemble is never left with no voter
+SCORING_BATCH = 512
 
 
 def circle_map(count: int, a: float = 0.5, b: float = 0.2) -> Tensor:
@@ -25,6 +28,7 @@ def circle_map(count: int, a: float = 0.5, b: float = 0.2) -> Tensor:
 
 
 def samme_alpha(error: float, classes: int) -> float:
+    """A member's say in the vote, which is 0 if it does no better than chance."""
     return math.log((1 - error) / error) + math.log(classes - 1)
 
 
@@ -79,8 +83,9 @@ class Boosted(GaitModel):
     def on_train_start(self) -> None:
         count = len(self.trainer.train_dataloader.dataset)  # type: ignore[union-attr]
         if not self.trainer.global_step:
-            weights = 0.75 + 0.5 * circle_map(count) if self.perturbed else torch.ones(count)
-            weights = weights * self.class_weights[self._training_labels()]
+            weights = self.class_weights[self._training_labels()]
+            if self.perturbed:
+                weights = weights * (1 - JITTER / 2 + JITTER * circle_map(count))
             votes = torch.zeros(count, self.task.num_classes)
             self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": []}
             self.alphas.copy_(torch.eye(len(self.members))[0])
@@ -116,7 +121,7 @@ class Boosted(GaitModel):
         wrong = logs.argmax(1) != labels
         # Half an error more either way, or a member that fits its data would have all the say.
         error = float(((weights * wrong).sum() + 0.5) / (len(labels) + 1))
-        alpha = max(samme_alpha(error, self.task.num_classes), 0 if k else 1e-3)
+        alpha = max(samme_alpha(error, self.task.num_classes), 0 if k else LEAST_FIRST_SAY)
         self.alphas[k] = alpha
         self._count_voters()
         weights = weights * torch.exp(SHRINKAGE * alpha * wrong)
@@ -136,7 +141,7 @@ class Boosted(GaitModel):
     def training_batches(self) -> Any:
         """Every training sample once, in order and not augmented."""
         split = self.trainer.train_dataloader.dataset  # type: ignore[union-attr]
-        for indices in torch.arange(len(split)).split(512):
+        for indices in torch.arange(len(split)).split(SCORING_BATCH):
             yield Batch(*(part.to(self.device) for part in split[indices.numpy()]))
 
     def configure_optimizers(self) -> Any:

@@ -25,18 +25,28 @@ def create_model(
 ) -> GaitModel:
     """An untrained model, as a LightningModule.
 
-    `input` and `optimizer` change the model's defaults. `mirror` may list the class that each
-    class becomes in a mirror. Other keywords are the model's own settings.
+    Args:
+        name: A name from `gaitzoo list models`.
+        num_classes: By default, that of the model's paper.
+        input: Changes to the model's default input.
+        optimizer: Changes to the default optimiser.
+        mirror: Whether to train on mirrored walks too, or the class that each class becomes in a
+            mirror.
+        balance_classes: Whether every class weighs the same under gaitzoo's DataModule.
+        pretrained_backbones: Whether to fetch the weights of its image backbones.
+        **settings: The model's own settings.
+
+    Raises:
+        GaitzooError: If the name or a setting is unknown, or the input does not suit the model.
     """
     kind = model_class(name)
     num_classes = num_classes or kind.default_classes
     chosen = model_input(name, input or {})
     classes = range(num_classes) if mirror is True else mirror or ()
-    has_sides = type(chosen).mirror is not Input.mirror
     task = Task(
         num_classes,
         chosen,
-        tuple(classes) if classes and has_sides else None,
+        tuple(classes) if classes and has_mirror(chosen) else None,
         validate(Optimizer, optimizer or {}, "the optimizer settings"),
         balance_classes,
     )
@@ -47,7 +57,13 @@ def create_model(
     return model
 
 
+def has_mirror(input: Input) -> bool:
+    """Whether an input's samples have a left and a right."""
+    return type(input).mirror is not Input.mirror
+
+
 def model_class(name: str) -> type[GaitModel]:
+    """The registered class of this name."""
     kind = MODELS.get(name)
     if not (isinstance(kind, type) and issubclass(kind, GaitModel)):
         raise GaitzooError(f"The model '{name}' must be a subclass of gaitzoo.Classifier.")
@@ -57,12 +73,15 @@ def model_class(name: str) -> type[GaitModel]:
 
 
 def model_settings(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """A model's settings, checked, and with its defaults filled in."""
     return keyword_settings(model_class(name), settings, f"the settings of the model '{name}'")
 
 
 def model_input(name: str, input: Input | dict[str, Any]) -> Input:
+    """A model's default input with these changes, if it can take the result."""
     kind = model_class(name)
     chosen = input if isinstance(input, Input) else kind.default_input.updated(input)
-    if chosen.kind not in (kinds := (kind.default_input.kind, *kind.accepts)):
+    kinds = (kind.default_input.kind, *kind.accepts)
+    if chosen.kind not in kinds:
         raise GaitzooError(f"The model '{name}' takes {' or '.join(kinds)}, not {chosen.kind}.")
     return chosen

@@ -14,6 +14,8 @@ from gaitzoo.models.task import Optimizer, Task
 LOG_EVERY = 50  # batches: logging costs as much as a small network's step
 # A batch that holds a very rare class counts as at most this many ordinary ones.
 HEAVIEST_BATCH = 4
+MOMENTUM = 0.9  # of SGD
+WARM_UP = 1 / 8  # the share of the steps over which the learning rate rises
 
 
 class Classifier(GaitModel):
@@ -68,17 +70,18 @@ class Classifier(GaitModel):
 
 
 def make_optimizer(settings: Optimizer, parameters: Iterable[Tensor]) -> torch.optim.Optimizer:
+    """The optimiser that the settings name, over the parameters that are not frozen."""
     trained = [parameter for parameter in parameters if parameter.requires_grad]
     if settings.name == "sgd":
-        return torch.optim.SGD(trained, settings.lr, 0.9, weight_decay=settings.weight_decay)
+        return torch.optim.SGD(trained, settings.lr, MOMENTUM, weight_decay=settings.weight_decay)
     kind = torch.optim.AdamW if settings.name == "adamw" else torch.optim.Adam
     return kind(trained, settings.lr, weight_decay=settings.weight_decay, fused=True)
 
 
 def one_cycle(step: int, steps: int) -> float:
-    """The share of the top learning rate: up over the first eighth of the steps, then down."""
+    """The share of the top learning rate: up during the warm-up, then down."""
     done = (step + 1) / (steps + 1)
-    return min(8 * done, 8 / 7 * (1 - done))
+    return min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
 
 
 def weighted_loss(logits: Tensor, labels: Tensor, weights: Tensor, smoothing: float) -> Tensor:
@@ -89,6 +92,7 @@ def weighted_loss(logits: Tensor, labels: Tensor, weights: Tensor, smoothing: fl
 
 
 def finite(loss: Tensor) -> Tensor:
+    """The loss, unless training has diverged."""
     if not loss.isfinite():
         raise GaitzooError("The loss became NaN, so training stopped. Try a lower optimizer.lr.")
     return loss

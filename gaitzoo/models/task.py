@@ -10,6 +10,8 @@ from gaitzoo.settings import Settings
 
 
 class Optimizer(Settings):
+    """The `optimizer` section of a recipe."""
+
     name: Literal["adamw", "adam", "sgd"] = "adamw"
     lr: float = Field(1e-3, gt=0)
     weight_decay: float = Field(0.05, ge=0)
@@ -19,6 +21,8 @@ class Optimizer(Settings):
 
 @dataclass(frozen=True)
 class Task:
+    """The classes, the input and the way of training that a model is built for."""
+
     num_classes: int
     input: Input
     # The class that each class becomes in a mirror; None if samples must not be mirrored.

@@ -10,6 +10,9 @@ from gaitzoo.recordings import Array
 
 KernelName = Literal["linear", "rbf", "poly"]
 KERNEL_BYTES = 2**29  # the most that one kernel matrix may take
+MOST_ROUNDS = 30  # of growing a working set, which usually settles in a few
+MARGIN = 0.999  # 1, less the solver's tolerance
+KERNEL_ROWS = 1024  # predicted at a time
 
 
 class Fitted(nn.Module):
@@ -116,7 +119,7 @@ class SVM(Fitted):
         working = np.concatenate(
             [rng.permutation(np.flatnonzero(signs == s))[: room // 8] for s in (1, -1)]
         )
-        for _ in range(30):
+        for _ in range(MOST_ROUNDS):
             at, weights, bias = self._solve(
                 self._gram(points[working]), signs[working], costs[working]
             )
@@ -124,7 +127,7 @@ class SVM(Fitted):
             values = self._decide(points, points[support], torch.tensor(weights).float())
             margins = signs * (values.numpy() + bias)
             margins[working] = np.inf
-            breaking = np.argsort(margins)[: min((margins < 0.999).sum(), room // 4)]
+            breaking = np.argsort(margins)[: min((margins < MARGIN).sum(), room // 4)]
             if not len(breaking):
                 return support, weights, bias
             if len(support) + len(breaking) > room:
@@ -146,7 +149,7 @@ class SVM(Fitted):
     def _decide(self, x: Tensor, support: Tensor, weights: Tensor) -> Tensor:
         if torch.compiler.is_exporting():
             return self.kernel(x, support) @ weights
-        return torch.cat([self.kernel(part, support) @ weights for part in x.split(1024)])
+        return torch.cat([self.kernel(part, support) @ weights for part in x.split(KERNEL_ROWS)])
 
     def forward(self, x: Tensor) -> Tensor:
         return self._decide(x, self.support, self.weights) + self.bias

@@ -9,10 +9,13 @@ from gaitzoo.reports.page import INK, embedded, figure, literal, render
 from gaitzoo.zoo.answers import Answers
 
 MOST_NAMED_CLASSES = 16
-WORST = 15
+MOST_IN_LEGEND = 11
+MOST_MISTAKES = 15
+CALIBRATION_BINS = 10
 
 
 def run_report(answers: Answers, metrics: dict[str, Any]) -> str:
+    """One self-contained page of a run's scores, cautions and surest mistakes."""
     confidence = answers.probabilities.max(1)
     wrong = np.flatnonzero(~answers.right)
     mistakes = [
@@ -22,7 +25,7 @@ def run_report(answers: Answers, metrics: dict[str, Any]) -> str:
             "confidence": confidence[i],
             "reason": answers.reasons[i] or "",
         }
-        for i in wrong[np.argsort(-confidence[wrong])][:WORST]
+        for i in wrong[np.argsort(-confidence[wrong])][:MOST_MISTAKES]
     ]
     return render(
         "run.html",
@@ -62,12 +65,12 @@ def _curves(answers: Answers) -> str:
             rates = [np.r_[0, np.cumsum(hit) / hit.sum()] for hit in (~is_class, is_class)]
             roc.plot(*rates, label=" " + literal(label[:20]))
     roc.set(title="ROC, each class against the rest", xlabel="False alarms", ylabel="Sensitivity")
-    if 0 < len(roc.lines) <= 11:
+    if 0 < len(roc.lines) <= MOST_IN_LEGEND:
         roc.legend(fontsize=7, loc="lower right")
 
     order = np.argsort(-answers.probabilities.max(1))
     confidence, right = answers.probabilities.max(1)[order], answers.right[order]
-    bins = np.minimum(confidence * 10, 9).astype(int)
+    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     points = [(confidence[bins == b].mean(), right[bins == b].mean()) for b in np.unique(bins)]
     reliability.plot([0, 1], [0, 1], ":", color="grey")
     reliability.plot(*zip(*points, strict=True), "o-", color=INK)

@@ -38,6 +38,7 @@ def show_prediction(prediction: Any) -> None:
 
 def show_results(metrics: dict[str, Any]) -> None:
     show_table(wording.title(metrics), wording.headline(metrics))
+    show_table("By class", wording.outcomes(metrics))
     if len(views := metrics["per_view"]) > 1:
         show_table("By view", ((view, wording.percent(v["accuracy"])) for view, v in views.items()))
     for caution in wording.cautions(metrics):

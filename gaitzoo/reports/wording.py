@@ -1,70 +1,117 @@
 """How results are put in words, for the terminal and the pages alike."""
 
+from collections.abc import Sequence
 from typing import Any
+
+from gaitzoo.data.names import listed
+
+Metrics = dict[str, Any]
+Lines = list[tuple[str, str]]
+
+MOST_CLASSES_SHOWN = 16  # in the terminal; the report has them all
+_SCORE_NAMES = {
+    "balanced_accuracy": "Balanced accuracy",
+    "baseline": "Always the commonest class",
+    "auc": "AUC",
+    "macro_precision": "Macro precision",
+    "macro_sensitivity": "Macro sensitivity",
+    "macro_specificity": "Macro specificity",
+    "macro_f1": "Macro F1",
+    "answered": "Answered",
+    "accuracy_answered": "Accuracy when answered",
+    "ill_called_well": "Ill called well",
+    "well_called_ill": "Well called ill",
+    "calibration_error": "Calibration error",
+    "sample_accuracy": "Accuracy by cycle, window or frame",
+}
 
 
 def percent(share: float | None) -> str:
+    """A share as a percentage, or a dash if it is not defined."""
     return "-" if share is None else f"{share:.2%}"
 
 
-def title(metrics: dict[str, Any]) -> str:
+def title(metrics: Metrics) -> str:
+    """What was scored, on what, and how."""
     data = f"simulated {metrics['data']}" if metrics["simulated"] else metrics["data"]
-    return f"{metrics['model']} on {data}, {metrics['protocol']}" + " (leaky)" * metrics["leaky"]
+    text = f"{metrics['model']} on {data}, {metrics['protocol']}"
+    return f"{text} (leaky)" if metrics["leaky"] else text
 
 
-def cautions(metrics: dict[str, Any]) -> list[str]:
-    """What must be read beside the scores."""
+def cautions(metrics: Metrics) -> list[str]:
+    """What must be read beside the scores. A run of format 1 kept none, so they are worked out."""
+    return metrics["cautions"] if "cautions" in metrics else cautions_for(metrics, [])
+
+
+def cautions_for(metrics: Metrics, particular: Sequence[str]) -> list[str]:
+    """The `particular` cautions of a run, among those that follow from its scores."""
     said = []
     if metrics["simulated"]:
         said.append("The data is simulated: these scores prove only that the pipeline runs.")
-    if metrics["leaky"]:
-        said.append("Leaky: the model was trained on people that it is tested on.")
+    said += particular
+    untested = [label for label, each in metrics["per_class"].items() if not each["n"]]
+    if untested:
+        said.append(f"Not tested, so these scores say nothing of them: {listed(untested)}.")
     if not metrics.get("calibrated", True):
-        said.append("With no validation data, the model is not calibrated and seldom declines.")
+        said.append(
+            "The model is not calibrated: it had too few held-out outputs. Its probabilities are "
+            "rough, and it cannot tell a walk that is unlike its training data."
+        )
     if metrics["n_skipped"]:
         said.append(f"Recordings left out as unusable: {metrics['n_skipped']}.")
     return said
 
 
-def headline(metrics: dict[str, Any]) -> list[tuple[str, str]]:
-    interval = metrics["accuracy_interval"]
-    spread = (
-        f" ({percent(interval[0])} to {percent(interval[1])} over subjects)" if interval else ""
-    )
-    lines = [("Accuracy", percent(metrics["accuracy"]) + spread)]
-    lines += [(f"Rank-1, {name}", percent(v)) for name, v in metrics.get("rank1", {}).items()]
-    lines += [
-        (f"{name} alone", percent(v)) for name, v in metrics.get("source_accuracy", {}).items()
-    ]
-    shares = {
-        "macro_precision": "Macro precision",
-        "macro_sensitivity": "Macro sensitivity",
-        "macro_specificity": "Macro specificity",
-        "macro_f1": "Macro F1",
-        "answered": "Answered",
-        "accuracy_answered": "Accuracy when answered",
-        "calibration_error": "Calibration error",
-        "sample_accuracy": "Accuracy by cycle, window or frame",
-    }
-    lines += [(name, percent(metrics[key])) for key, name in shares.items() if key in metrics]
+def headline(metrics: Metrics) -> Lines:
+    """The overall scores, each with its name."""
+    accuracy = percent(metrics["accuracy"])
+    if metrics["accuracy_interval"]:
+        low, high = map(percent, metrics["accuracy_interval"])
+        accuracy += f" ({low} to {high} over subjects)"
+    lines = [("Accuracy", accuracy)]
+    for condition, share in metrics.get("rank1", {}).items():
+        lines.append((f"Rank-1, {condition}", percent(share)))
+    for source, share in metrics.get("source_accuracy", {}).items():
+        lines.append((f"{source} alone", percent(share)))
+    for key, name in _SCORE_NAMES.items():
+        if metrics.get(key) is not None:
+            lines.append((name, _score(key, metrics[key])))
     lines.append(("Recordings tested", str(metrics["n_test"])))
     if "parameters" in metrics:
-        size = (
-            f"{metrics['parameters'] / 1e6:.2f} M parameters, {metrics['flops'] / 1e9:.3f} GFLOPs"
-        )
-        lines.append(("Size", size))
+        millions, gigaflops = metrics["parameters"] / 1e6, metrics["flops"] / 1e9
+        lines.append(("Size", f"{millions:.2f} M parameters, {gigaflops:.3f} GFLOPs"))
     return lines
 
 
-def card_lines(config: Any) -> list[tuple[str, str]]:
+def outcomes(metrics: Metrics) -> Lines:
+    """For each tested class, the shares answered rightly, answered wrongly and declined."""
+    lines = [
+        (
+            label,
+            f"{each['answered_rightly']:.0%} right, {each['answered_wrongly']:.0%} wrong, "
+            f"{each['declined']:.0%} declined, of {each['n']}",
+        )
+        for label, each in metrics["per_class"].items()
+        if each.get("declined") is not None
+    ]
+    return lines if len(lines) <= MOST_CLASSES_SHOWN else []
+
+
+def card_lines(config: Any) -> Lines:
     """A bundle's card."""
     card = config.card
-    scores = ", ".join(f"{name.replace('_', ' ')} {percent(v)}" for name, v in card.scores.items())
+    data = card.data or card.dataset
+    scores = [f"{key.replace('_', ' ')} {_score(key, v)}" for key, v in card.scores.items()]
+    protocol = f"{card.protocol}, leaky" if card.leaky else card.protocol
     lines = {
-        "Data": (card.data or card.dataset) + " (simulated)" * card.simulated,
+        "Data": f"{data} (simulated)" if card.simulated else data,
         "Classes": ", ".join(config.classes),
-        "Held-out scores": f"{scores} ({card.protocol}{', leaky' * card.leaky})",
+        "Held-out scores": f"{', '.join(scores)} ({protocol})",
         "Terms": card.terms,
         "Limits": card.limits,
     }
     return [(name, text) for name, text in lines.items() if text]
+
+
+def _score(key: str, value: float) -> str:
+    return f"{value:.3f}" if key == "auc" else percent(value)

@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
 from gaitzoo.console import console
 from gaitzoo.data.dataset import Row
+from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.data.sources import open_source
@@ -22,6 +23,9 @@ from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
 from gaitzoo.settings import validate
 from gaitzoo.training.encoding import encoded_copies, take
+from gaitzoo.training.sidedness import check_mirror
+
+SMALLEST_BATCH = 8  # that `least_batches` may ask for: BatchNorm needs a few samples
 
 
 class GaitDataModule(LightningDataModule):
@@ -59,10 +63,15 @@ class GaitDataModule(LightningDataModule):
                 f"The data has {self.num_classes} classes and the model {model.task.num_classes}: "
                 f"create it with num_classes={self.num_classes}."
             )
-        if not self.prepared or self.model and self.model.task.input != model.task.input:
-            self.prepared = prepare(self.rows, model.task.input, self.reading)
-            self.fold = self.protocol.split(self.prepared.rows, self.seed)[0]
-            for path, reason in self.prepared.skipped.items():
+        other_input = self.model and self.model.task.input != model.task.input
+        if not self.prepared or other_input:
+            input, mirrored = model.task.input, model.task.mirrored_classes
+            prepared = prepare(self.rows, input, self.reading)
+            fold = self.protocol.split(prepared.rows, self.seed)[0]
+            if mirrored:
+                check_mirror(prepared, [fold], self.protocol, input, mirrored, self.classes)
+            self.prepared, self.fold = prepared, fold
+            for path, reason in prepared.skipped.items():
                 console.print(f"Left out {path}: {reason}")
         self.model = model
 
@@ -73,7 +82,7 @@ class GaitDataModule(LightningDataModule):
         trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
         share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
-        size = min(self.batch_size, max(8, len(split) // max(self.least_batches, 1)))
+        size = min(self.batch_size, max(SMALLEST_BATCH, len(split) // max(self.least_batches, 1)))
         batches = ShuffledBatches(len(split), size, self.seed, *share)
         # On resuming, Lightning starts to iterate before it says which epoch this is.
         batches.set_epoch(trainer.current_epoch if trainer else 0)
@@ -167,14 +176,31 @@ def create_datamodule(
     seed: int = 0,
     **settings: Any,
 ) -> GaitDataModule:
-    """A data set's first fold, as a LightningDataModule. With no `root`, its simulated cohort."""
+    """A data set's first fold, as a LightningDataModule.
+
+    Args:
+        name: A name from `gaitzoo list datasets`.
+        root: Its folder, or a manifest. With none, a simulated cohort is served.
+        model: The model to serve outside a Trainer, which settles the preprocessing.
+        protocol: A protocol's name, or its settings.
+        reading: Reading options, such as `{"fps": 25}`.
+        batch_size: Samples in a batch.
+        workers: Processes that load batches.
+        seed: Sets the split and the order of the batches.
+        **settings: The data set's own settings.
+
+    Raises:
+        GaitzooError: If there are no recordings, or a setting or a label is faulty.
+    """
     source = open_source(name, None if root is None else Path(root), settings)
     if source.simulated:
         console.print(NOTICE)
     chosen = {"name": protocol} if isinstance(protocol, str) else protocol
+    split_by = validate(Protocol, chosen, "the protocol")
+    check_labels(source.rows, split_by.is_identity(source.rows))
     return GaitDataModule(
         source.rows,
-        protocol=validate(Protocol, chosen, "the protocol"),
+        protocol=split_by,
         reading=reading_options(reading or {}),
         batch_size=batch_size,
         workers=workers,

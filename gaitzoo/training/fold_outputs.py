@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol
-from gaitzoo.training.gallery import match
+from gaitzoo.training.gallery import gallery_results
 from gaitzoo.training.held_out import are_enough, barred
 from gaitzoo.training.metrics import score
 from gaitzoo.training.row_outputs import RowOutputs
@@ -65,11 +65,12 @@ class FoldOutputs:
         everything = list(range(len(self.rows)))
         return self._rule(self._calibration(held, everything, set()), everything)
 
-    def decide(self, rule: Rule, kept: RowOutputs) -> list[Decision]:
-        """What a rule says of each row of some outputs."""
+    def decide(self, rule: Rule, kept: RowOutputs) -> dict[int, Decision]:
+        """What a rule says of each row of some outputs, by the row's index."""
         doubts = [self.split.doubts[index] for index in kept.rows]
         domains = [self.split.domains[index] for index in kept.rows]
-        return rule.decide(kept.outputs, doubts, domains)
+        decisions = rule.decide(kept.outputs, doubts, domains)
+        return dict(zip(kept.rows.tolist(), decisions, strict=True))
 
     def predictor(self, number: int) -> Predictor:
         """A fold's own model, which answers as it did for scoring."""
@@ -87,16 +88,15 @@ class FoldOutputs:
         if self.protocol.name == "gallery-probe":
             tested = [self.rows[index] for test in self.tests for index in test.rows]
             embeddings = np.concatenate([test.outputs.embeddings for test in self.tests])
-            answers, rank1 = match(tested, embeddings)
-            extra: dict[str, Any] = {"rank1": rank1}
+            answers, scores = gallery_results(tested, embeddings)
         else:
             answers = self._answers()
             hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
-            extra = {
+            scores = score(answers) | {
                 "sample_accuracy": hits / samples,
                 "validation_accuracy": self._validation_accuracy(),
             }
-        return answers, score(answers) | extra | {"folds": describe(self.folds, self.rows, answers)}
+        return answers, scores | {"folds": describe(self.folds, self.rows, answers)}
 
     def _calibration(
         self, held: Sequence[RowOutputs], side: list[int], tested: set[int]
@@ -123,14 +123,15 @@ class FoldOutputs:
         return float(np.concatenate(right).mean())
 
     def _answers(self) -> Answers:
-        rows, decisions, names = [], [], []
+        rows, names = [], []
+        decisions: list[Decision] = []
         for fold, rule, test in zip(self.folds, self.rules, self.tests, strict=True):
             rows += [self.rows[index] for index in test.rows]
-            decisions += self.decide(rule, test)
+            decisions += self.decide(rule, test).values()
             names += [fold.name] * len(test.rows)
         probabilities = np.array([decision.probabilities for decision in decisions])
         reasons = [decision.reason for decision in decisions]
-        return Answers(rows, self.classes, probabilities, reasons, names)
+        return Answers(rows, self.classes, probabilities, reasons, names, self.split.healthy)
 
 
 def describe(folds: list[Fold], rows: list[Row], answers: Answers) -> list[dict[str, Any]]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from gaitzoo.errors import GaitzooError
 from gaitzoo.files import check_free
 from gaitzoo.fusion.evidence import create_fusion
+from gaitzoo.training.fold_outputs import FoldOutputs
 from gaitzoo.training.joined_runs import JoinedRuns
 from gaitzoo.training.metrics import card_scores, score
 from gaitzoo.training.run_folder import Run
@@ -29,49 +31,70 @@ def fuse(
     out: str | Path | None = None,
     set: Mapping[str, Any] | None = None,
 ) -> Run:
-    """Fuse finished runs. A mapping names the sources; `set` holds the strategy's settings."""
+    """Fit a fusion of finished runs, score it on their tests, and save it.
+
+    Args:
+        runs: Two or more runs with the same split. A mapping names them.
+        strategy: A name from `gaitzoo list fusion`.
+        out: An empty folder; by default the next `runs/fuse-<n>`.
+        set: The strategy's settings.
+
+    Returns:
+        The fused run. Its model holds a copy of each source.
+
+    Raises:
+        GaitzooError: If fusing the runs would leak, or their labels or recordings do not match.
+    """
     unfitted = create_fusion(strategy, set)
-    sources = JoinedRuns(_named(runs))
+    named = _named(runs)
+    sources = JoinedRuns({name: FoldOutputs(run) for name, run in named.items()})
     if out:
         check_free(Path(out))
-    answers, folds, alone = sources.answers(unfitted)
-    fitted = sources.fit(unfitted, None)
-    cards = [config.card for config in sources.configs]
+    answers = sources.answers(unfitted)
+    scores = score(answers)
+    card = _card([config.card for config in sources.configs], card_scores(scores))
+    skipped = {path: why for run in named.values() for path, why in run.metrics["skipped"].items()}
     facts = {
-        "model": f"{strategy} of {' and '.join(sources.runs)}",
-        "data": " and ".join(dict.fromkeys(card.dataset for card in cards)),
-        "simulated": any(card.simulated for card in cards),
-        "protocol": cards[0].protocol,
+        "model": f"{strategy} of {' and '.join(named)}",
+        "data": card.dataset,
+        "simulated": card.simulated,
+        "protocol": card.protocol,
         "leaky": False,
-        **score(answers),
-        "source_accuracy": alone,
-        "folds": folds,
-        "skipped": {
-            k: v for run in sources.runs.values() for k, v in run.metrics["skipped"].items()
-        },
+        "calibrated": all(config.calibration.fitted for config in sources.configs),
+        **scores,
+        "source_accuracy": sources.accuracy_alone(),
+        "folds": sources.describe(answers),
+        "n_skipped": len(skipped),
+        "skipped": skipped,
     }
-    card = Provenance(
-        dataset=facts["data"],
-        simulated=facts["simulated"],
-        subjects=list(dict.fromkeys(subject for card in cards for subject in card.subjects)),
-        protocol=facts["protocol"],
-        scores=card_scores(facts),
-        **{
-            key: " ".join(dict.fromkeys(getattr(c, key) for c in cards)).strip()
-            for key in ("data", "terms", "limits")
-        },
-    )
     parameters = {
         "strategy": strategy,
-        "settings": fitted.model_dump(mode="json"),
-        "sources": [*sources.runs],
+        "settings": sources.fit(unfitted, None).model_dump(mode="json"),
+        "sources": list(named),
     }
+    config = Config(
+        model=FUSED,
+        parameters=parameters,
+        classes=sources.panel.classes,
+        healthy=sources.healthy,
+        card=card,
+    )
     fused = Run.create(Path(out) if out else None, "fuse")
-    config = Config(model=FUSED, parameters=parameters, classes=sources.classes, card=card)
-    bundles = {name: run.folder / "model" for name, run in sources.runs.items()}
+    bundles = {name: run.folder / "model" for name, run in named.items()}
     write_fused(fused.folder / "model", config, bundles)
-    fused.write_results(answers, facts | {"n_skipped": len(facts["skipped"])})
+    fused.write_results(answers, facts, sources.cautions())
     return fused
+
+
+def _card(cards: list[Provenance], scores: dict[str, float]) -> Provenance:
+    card = Provenance(
+        data=" ".join(dict.fromkeys(each.data for each in cards)).strip(),
+        dataset=" and ".join(dict.fromkeys(each.dataset for each in cards)),
+        simulated=any(each.simulated for each in cards),
+        protocol=cards[0].protocol,
+        scores=scores,
+    )
+    return reduce(Provenance.inheriting, cards, card)
 
 
 def _named(runs: Sequence[Any] | Mapping[str, Any]) -> dict[str, Run]:
@@ -81,16 +104,21 @@ def _named(runs: Sequence[Any] | Mapping[str, Any]) -> dict[str, Run]:
     if len({run.folder.resolve() for run in opened}) < max(len(opened), 2):
         raise GaitzooError("fuse takes two or more different runs.")
     for run in opened:
-        if run.metrics["leaky"] or run.metrics["protocol"] == "gallery-probe":
-            raise GaitzooError(
-                f"{run.folder} cannot be fused: its split is leaky, or gallery-probe."
-            )
-    kinds = [read_config(run.folder / "model").preprocessing.get("kind", FUSED) for run in opened]
-    choices = [
-        [_USUAL_NAMES.get(kind, kind) for kind in kinds],
-        [run.folder.name for run in opened],
-    ]
-    for names in [list(runs)] if isinstance(runs, Mapping) else choices:
-        if len({n.lower() for n in names if re.fullmatch(r"\w[\w.-]*", n)}) == len(opened):
+        if run.metrics["leaky"]:
+            raise GaitzooError(f"{run.folder} cannot be fused: it is leaky, as its report says.")
+        if run.metrics["protocol"] == "gallery-probe":
+            raise GaitzooError(f"{run.folder} cannot be fused: gallery-probe gives no classes.")
+    if isinstance(runs, Mapping):
+        namings = [list(runs)]
+    else:
+        namings = [[_usual_name(run) for run in opened], [run.folder.name for run in opened]]
+    for names in namings:
+        usable = {name.lower() for name in names if re.fullmatch(r"\w[\w.-]*", name)}
+        if len(usable) == len(opened):
             return dict(zip(names, opened, strict=True))
     raise GaitzooError("Give each source a plain name of its own: gaitzoo fuse left=RUN right=RUN")
+
+
+def _usual_name(run: Run) -> str:
+    kind = read_config(run.folder / "model").preprocessing.get("kind", FUSED)
+    return _USUAL_NAMES.get(kind, kind)

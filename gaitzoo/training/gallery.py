@@ -2,13 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from gaitzoo.data.dataset import Row
 from gaitzoo.errors import GaitzooError
 from gaitzoo.recordings import Array
+from gaitzoo.training.metrics import score
 from gaitzoo.zoo.answers import Answers
+
+
+def gallery_results(rows: Sequence[Row], embeddings: Array) -> tuple[Answers, dict[str, Any]]:
+    """The probes' answers and their scores. A nearest match gives no probabilities, so no AUC."""
+    answers, rank1 = match(rows, embeddings)
+    scores = score(answers)
+    scores.update(auc=None, rank1=rank1)
+    for each in scores["per_class"].values():
+        each["auc"] = None
+    return answers, scores
 
 
 def match(rows: Sequence[Row], embeddings: Array) -> tuple[Answers, dict[str, float]]:

@@ -1,143 +1,210 @@
 """Several runs' kept outputs, joined by recording, for a fusion strategy to be fitted on."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from itertools import permutations
-from typing import Any
+from itertools import combinations, permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaitzoo.data.dataset import Row
+from gaitzoo.data.names import listed, plain
 from gaitzoo.errors import GaitzooError
-from gaitzoo.fusion.evidence import Evidence, Fusion, Opinion
+from gaitzoo.fusion.evidence import Fusion, Opinion
 from gaitzoo.training.fold_outputs import FoldOutputs
 from gaitzoo.training.row_outputs import RowOutputs
-from gaitzoo.training.run_folder import Run
 from gaitzoo.zoo.answers import Answers
 from gaitzoo.zoo.bundle import read_config
-from gaitzoo.zoo.calibration import Calibration
-from gaitzoo.zoo.decision import UNFAMILIAR
+from gaitzoo.zoo.decision import UNFAMILIAR, Decision, Rule
+from gaitzoo.zoo.panel import Panel, opinion
 
-Key = tuple[str, str, str]  # subject, label and recording
-Events = dict[tuple[int, Key], list[Opinion | None]]  # by fold and key, an opinion for each source
+
+class Key(NamedTuple):
+    """What the rows of one event share, in every run."""
+
+    subject: str
+    label: str
+    recording: str
+
+
+Events = dict[Key, list[Opinion | None]]  # an opinion for each source
 
 
 class JoinedRuns:
-    """Runs whose folds agree, joined by recording."""
+    """Runs whose folds agree, joined by recording.
 
-    def __init__(self, runs: dict[str, Run]) -> None:
-        self.runs = runs
-        self.kept = [FoldOutputs(run) for run in runs.values()]
-        self.configs = [read_config(run.folder / "model") for run in runs.values()]
-        self.known = [kept.classes for kept in self.kept]
-        self.classes = list(dict.fromkeys(label for known in self.known for label in known))
+    Args:
+        kept: Each source's run, by the source's name.
+
+    Raises:
+        GaitzooError: If fusing them would leak, or their labels or recordings do not match.
+    """
+
+    def __init__(self, kept: dict[str, FoldOutputs]) -> None:
+        self.kept = kept
+        self.configs = [read_config(each.run.folder / "model") for each in kept.values()]
+        self.panel = Panel({name: each.classes for name, each in kept.items()})
         self.identity = all(config.card.identity for config in self.configs)
-        self.folds = range(len(self.kept[0].folds))
-        self.rows = {_key(row): row for kept in reversed(self.kept) for row in kept.rows}
+        self.fold_names = [fold.name for fold in next(iter(kept.values())).folds]
+        self.rows: dict[Key, Row] = {}
+        for each in kept.values():
+            for row in each.rows:
+                self.rows.setdefault(self.key(row), row)
         self._check_splits()
+        self._check_labels()
 
-    def _units(self, kept: FoldOutputs, rows: list[int]) -> set[Any]:
-        return {_key(kept.rows[i]) if self.identity else kept.rows[i].subject for i in rows}
+    @property
+    def healthy(self) -> list[str]:
+        """The classes that any source says mean that nothing is wrong."""
+        labels = (label for config in self.configs for label in config.healthy)
+        return list(dict.fromkeys(map(self.panel.spelt, labels)))
+
+    def key(self, row: Row) -> Key:
+        """The event that a row belongs to."""
+        return Key(plain(row.subject), self.panel.spelt(row.label), row.recording)
+
+    def fit(self, strategy: Fusion, scored: int | None) -> Fusion:
+        """Fit a strategy on every fold's validation outputs.
+
+        Args:
+            strategy: An unfitted strategy.
+            scored: The fold that it will be scored on, whose tested people are left out; None for
+                the strategy that is saved.
+        """
+        tested: set[Hashable] = set()
+        if scored is None:
+            rules = [config.rule for config in self.configs]
+        else:
+            rules = [each.rules[scored] for each in self.kept.values()]
+            for each in self.kept.values():
+                tested |= self._units(each, each.folds[scored].test)
+        events, labels = [], []
+        for number in range(len(self.fold_names)):
+            outputs = [each.validations[number] for each in self.kept.values()]
+            for key, event in self._events(outputs, rules).items():
+                if self._unit(key) not in tested:
+                    events.append(event)
+                    labels.append(key.label)
+        return self.panel.fit(strategy, events, labels)
+
+    def test_events(self, number: int) -> Events:
+        """What each source said of the events that a fold tests."""
+        sources = self.kept.values()
+        return self._events([s.tests[number] for s in sources], [s.rules[number] for s in sources])
+
+    def answers(self, strategy: Fusion) -> Answers:
+        """The fused answer for every tested event, by a strategy that is fitted for each fold."""
+        rows, verdicts, names = [], [], []
+        for number, name in enumerate(self.fold_names):
+            events = self.test_events(number)
+            rows += [replace(self.rows[key], label=key.label, view="") for key in events]
+            verdicts += self.panel.decide(self.fit(strategy, number), list(events.values()))
+            names += [name] * len(events)
+        probabilities = np.array([verdict.probabilities for verdict in verdicts])
+        reasons = [verdict.reason for verdict in verdicts]
+        return Answers(rows, self.panel.classes, probabilities, reasons, names, self.healthy)
+
+    def accuracy_alone(self) -> dict[str, float]:
+        """Each source's accuracy on the events that it has an input for, declined or not."""
+        folds = [self.test_events(number) for number in range(len(self.fold_names))]
+        truth = np.array([self.panel.classes.index(key.label) for fold in folds for key in fold])
+        said = self.panel.regardless([event for fold in folds for event in fold.values()])
+        right, present = said.argmax(-1) == truth[:, None], said.any(-1)
+        shares = (right & present).sum(0) / present.sum(0)
+        return dict(zip(self.kept, shares.tolist(), strict=True))
+
+    def describe(self, answers: Answers) -> list[dict[str, Any]]:
+        """Each fold's subjects and fused accuracy, as `metrics.json` lists them."""
+        theirs = zip(*(each.run.metrics["folds"] for each in self.kept.values()), strict=True)
+        described = []
+        for name, folds in zip(self.fold_names, theirs, strict=True):
+            right = answers.right[np.array(answers.folds) == name]
+            fold: dict[str, Any] = {"name": name, "accuracy": float(right.mean())}
+            for side in ("train_subjects", "test_subjects"):
+                fold[side] = list(dict.fromkeys(name for each in folds for name in each[side]))
+            described.append(fold)
+        return described
+
+    def cautions(self) -> list[str]:
+        """Each label that was matched in spite of its spelling, or that only some sources know."""
+        said = []
+        for name, own in self.panel.known.items():
+            classes = [self.panel.spelt(label) for label in own]
+            for label, spelt in zip(own, classes, strict=True):
+                if label != spelt:
+                    said.append(f"The label '{label}' of {name} was taken for '{spelt}'.")
+            lacking = [label for label in self.panel.classes if label not in classes]
+            if lacking:
+                said.append(f"The source {name} has no class for {listed(lacking)}.")
+        return said
+
+    def _events(self, outputs: Sequence[RowOutputs], rules: Sequence[Rule]) -> Events:
+        events: Events = defaultdict(lambda: [None] * len(self.kept))
+        for source, kept in enumerate(self.kept.values()):
+            views = defaultdict(list)
+            for index, decision in kept.decide(rules[source], outputs[source]).items():
+                views[self.key(kept.rows[index])].append(decision)
+            for key, decisions in views.items():
+                events[key][source] = _pooled(decisions, rules[source])
+        return events
+
+    def _unit(self, key: Key) -> Hashable:
+        return key if self.identity else key.subject
+
+    def _units(self, kept: FoldOutputs, rows: Iterable[int]) -> set[Hashable]:
+        return {self._unit(self.key(kept.rows[index])) for index in rows}
 
     def _check_splits(self) -> None:
-        named = zip(self.runs, self.kept, strict=True)
-        for (name, kept), (other_name, other) in permutations(named, 2):
+        for (name, kept), (other_name, other) in permutations(self.kept.items(), 2):
             if len(kept.folds) != len(other.folds):
                 raise GaitzooError(
                     f"{name} and {other_name} have different folds, so fusing would leak."
                 )
             for fold, theirs in zip(kept.folds, other.folds, strict=True):
-                seen = self._units(other, theirs.train + theirs.validation)
-                if both := self._units(kept, fold.test) & seen:
-                    raise GaitzooError(
-                        f"Fusing would leak: {name} is tested on {min(both)}, which {other_name} "
-                        "was trained on. Train both with the same subjects, protocol and seed."
-                    )
-        shared = sum(len({_key(row) for row in kept.rows}) for kept in self.kept) - len(self.rows)
-        if not shared and sum(map(len, self.known)) > len(self.classes):
+                seen = self._units(other, theirs.training_side)
+                for row in (kept.rows[index] for index in fold.test):
+                    if self._unit(self.key(row)) in seen:
+                        tested = row.recording if self.identity else row.subject
+                        raise GaitzooError(
+                            f"Fusing would leak: {name} is tested on {tested}, which {other_name} "
+                            "was trained on. Train both with the same subjects, protocol and seed."
+                        )
+
+    def _check_labels(self) -> None:
+        keys = {name: set(map(self.key, each.rows)) for name, each in self.kept.items()}
+        for name, other_name in combinations(keys, 2):
+            own, theirs = _labels_by_walk(keys[name]), _labels_by_walk(keys[other_name])
+            pairs = {(own[walk], theirs[walk]) for walk in own.keys() & theirs.keys()}
+            clashes = sorted(f"'{one}' and '{other}'" for one, other in pairs if one != other)
+            if clashes:
+                raise GaitzooError(
+                    f"{name} and {other_name} give the same recordings different labels: "
+                    f"{'; '.join(clashes)}. Label them alike in both manifests, and train again."
+                )
+        share_a_recording = sum(map(len, keys.values())) > len(self.rows)
+        share_a_class = sum(map(len, self.panel.known.values())) > len(self.panel.classes)
+        if share_a_class and not share_a_recording:
             raise GaitzooError(
                 "These runs share no recording. Rows of one walk need the same subject, label and "
                 "recording in every manifest."
             )
 
-    def _events(self, part: str, folds: Sequence[int], scored: int | None) -> Events:
-        """What each source said in these folds, calibrated without fold `scored`'s test rows."""
-        events: Events = defaultdict(lambda: [None] * len(self.kept))
-        for source, kept in enumerate(self.kept):
-            calibration = (
-                kept.all_data_rule() if scored is None else kept.rules[scored]
-            ).calibration
-            for fold in folds:
-                for key, opinion in _opinions(kept, getattr(kept, part)[fold], calibration).items():
-                    events[fold, key][source] = opinion
-        return events
 
-    def _evidence(self, events: Events) -> tuple[Evidence, Any]:
-        labels = np.array([self.classes.index(key[1]) for _, key in events], int)
-        return Evidence.gather(list(events.values()), self.known, self.classes), labels
-
-    def fit(self, strategy: Fusion, scored: int | None) -> Fusion:
-        """On every fold's validation outputs, less those of whoever fold `scored` tests."""
-        tested = (
-            set()
-            if scored is None
-            else set().union(*(self._units(k, k.folds[scored].test) for k in self.kept))
-        )
-        events = self._events("validations", self.folds, scored)
-        free = {at: said for at, said in events.items() if not {at[1], at[1][0]} & tested}
-        return strategy.fit(*self._evidence(free))
-
-    def answers(self, strategy: Fusion) -> tuple[Answers, list[dict[str, Any]], dict[str, float]]:
-        """The fused answers, each fold's description, and each source's accuracy alone."""
-        rows, probabilities, reasons, names, folds, alone = [], [], [], [], [], []
-        for number in self.folds:
-            events = self._events("tests", [number], number)
-            evidence, labels = self._evidence(events)
-            probabilities.append(self.fit(strategy, number).combine(evidence).probabilities)
-            usable = evidence.present & ~evidence.doubted & (evidence.strangeness <= 1)
-            rows += [replace(self.rows[key], view="") for _, key in events]
-            reasons += [None if any(each) else UNFAMILIAR for each in usable]
-            names += [self.kept[0].folds[number].name] * len(events)
-            alone.append(
-                np.where(
-                    evidence.present, evidence.probabilities.argmax(-1) == labels[:, None], np.nan
-                )
-            )
-            theirs = [run.metrics["folds"][number] for run in self.runs.values()]
-            sides = ("train_subjects", "test_subjects")
-            folds.append(
-                {
-                    "name": names[-1],
-                    "accuracy": float((probabilities[-1].argmax(1) == labels).mean()),
-                }
-                | {
-                    side: list(dict.fromkeys(s for fold in theirs for s in fold[side]))
-                    for side in sides
-                }
-            )
-        answers = Answers(rows, self.classes, np.concatenate(probabilities), reasons, names)
-        shares = np.nanmean(np.concatenate(alone), axis=0).tolist()
-        return answers, folds, dict(zip(self.runs, shares, strict=True))
+def _labels_by_walk(keys: set[Key]) -> dict[tuple[str, str], str]:
+    """The label of each subject's recordings. A name that serves under two labels is left out."""
+    labels = defaultdict(list)
+    for key in keys:
+        labels[key.subject, key.recording].append(key.label)
+    return {walk: own[0] for walk, own in labels.items() if len(own) == 1}
 
 
-def _key(row: Row) -> Key:
-    return row.subject, row.label, row.recording
-
-
-def _opinions(
-    kept: FoldOutputs, outputs: RowOutputs, calibration: Calibration
-) -> dict[Key, Opinion]:
-    """One for each recording: its views are pooled."""
-    views = defaultdict(list)
-    for place, index in enumerate(outputs.rows):
-        views[_key(kept.rows[index])].append(place)
-    opinions = {}
-    for key, at in views.items():
-        logits, distance = outputs.outputs.logits[at].mean(0), outputs.outputs.distances[at].mean()
-        opinions[key] = Opinion(
-            dict(zip(kept.classes, calibration.probabilities(logits), strict=True)),
-            float(calibration.strangeness(logits, distance)),
-            all(kept.split.doubts[index] for index in outputs.rows[at]),
-        )
-    return opinions
+def _pooled(views: list[Decision], rule: Rule) -> Opinion:
+    """One source's opinion of a recording: the mean over its views, less those that it declines."""
+    heard = [view for view in views if not view.reason] or views
+    probabilities = np.mean([view.probabilities for view in heard], axis=0)
+    reason = heard[0].reason
+    if not reason and probabilities.max() < rule.calibration.floor:  # the views disagree
+        reason = UNFAMILIAR
+    strangeness = sum(view.strangeness for view in heard) / len(heard)
+    return opinion(dict(zip(rule.classes, probabilities, strict=True)), strangeness, reason)

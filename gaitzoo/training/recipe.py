@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from gaitzoo.data.names import plain
 from gaitzoo.data.protocols import Protocol
 from gaitzoo.errors import GaitzooError, unknown
 from gaitzoo.models.task import Optimizer
@@ -26,11 +27,15 @@ class Named(Settings):
 
 
 class Data(Named):
+    """The data set: its layout's name, where it is, and that layout's settings."""
+
     root: Path | None = None  # None is the simulated cohort
     demo: bool = True  # False: this recipe is for real data only
 
 
 class Trainer(Settings):
+    """How long, on what, and with which logs a model is trained."""
+
     max_epochs: int = Field(10, ge=1)
     batch_size: int = Field(32, ge=2)
     least_batches: int = Field(0, ge=0)  # in an epoch: a small data set gets smaller ones
@@ -57,6 +62,8 @@ class Card(Settings):
 
 
 class Recipe(Settings):
+    """A whole training run. docs/recipes.md explains each key."""
+
     seed: int = Field(0, ge=0, lt=2**31)
     model: Named
     weights: str | None = None  # a model to start from
@@ -81,34 +88,30 @@ class Recipe(Settings):
         """`model: fp-gcn` is short for `model: {name: fp-gcn}`."""
         return {key: _section(key, value) for key, value in values.items()}
 
+    @field_validator("healthy", mode="before")
+    @classmethod
+    def _one_label(cls, labels: Any) -> Any:
+        """`healthy: normal` is short for `healthy: [normal]`."""
+        return [labels] if isinstance(labels, str | int | float) else labels
+
     def healthy_classes(self, classes: list[str], inherited: list[str]) -> list[str]:
         """The classes that mean that nothing is wrong. `inherited` are the starting weights'."""
         if self.healthy is None:
-            return [label for label in inherited if label in classes]
+            return [label for label in classes if plain(label) in map(plain, inherited)]
         for label in self.healthy:
             if label not in classes:
                 raise GaitzooError(f"In healthy: {unknown('label', label, classes)}")
         return self.healthy
 
-    def mirrored_classes(self, classes: list[str]) -> list[int] | bool:
+    def mirrored_classes(self, classes: list[str]) -> list[int] | None:
+        """The class that each class becomes in a mirror; None if walks are not mirrored."""
         if self.mirror is False:
-            return False
+            return None
         pairs = {} if self.mirror is True else self.mirror
         twins = pairs | {right: left for left, right in pairs.items()}
         for label in twins.keys() - set(classes):
             raise GaitzooError(f"In mirror: {unknown('label', label, classes)}")
-        for label in classes:
-            other = _other_side(label)
-            if label not in twins and other != label.lower() and other in map(str.lower, classes):
-                raise GaitzooError(
-                    f"The labels '{label}' and '{other}' name sides, and training mirrors walks. "
-                    f"Add to the recipe  mirror: {{{label}: {other}}}  or  mirror: false"
-                )
         return [classes.index(twins.get(label, label)) for label in classes]
-
-
-def _other_side(label: str) -> str:
-    return "right".join(part.replace("right", "left") for part in label.lower().split("left"))
 
 
 def _section(key: str, value: Any) -> Any:

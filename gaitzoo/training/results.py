@@ -2,11 +2,16 @@
 
 from dataclasses import replace
 
+from gaitzoo.data.names import listed
+from gaitzoo.data.splitting import testable
 from gaitzoo.training.experiment import Experiment
 from gaitzoo.training.fold_outputs import FoldOutputs
+from gaitzoo.training.leaks import Seen, split_leaks
 from gaitzoo.training.metrics import card_scores, model_size
 from gaitzoo.training.run_folder import ALL_DATA, Run
-from gaitzoo.zoo.state import load_tensors
+from gaitzoo.zoo.bundle import Config
+from gaitzoo.zoo.card import Provenance, file_marks
+from gaitzoo.zoo.state import load_tensors, named_backbones
 
 
 def finish(experiment: Experiment, run: Run, seconds: float) -> None:
@@ -17,9 +22,8 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
         run: A run whose models are all trained.
         seconds: How long this command spent training.
     """
-    kept, prepared = FoldOutputs(run), experiment.prepared
-    # A run of format 1 kept no domains.
-    kept.split = replace(kept.split, domains=prepared.domains)
+    kept, recipe, prepared = FoldOutputs(run), experiment.recipe, experiment.prepared
+    kept.split = replace(kept.split, domains=prepared.domains)  # a run of format 1 kept none
     if experiment.saves_all_data:
         tensors, rule = run.read_tensors(ALL_DATA, "weights"), kept.all_data_rule()
         trained_on = list(range(len(kept.rows)))
@@ -30,15 +34,28 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
     load_tensors(model, tensors)
 
     answers, scores = kept.results()
-    config = experiment.config(model, trained_on, rule)
-    card = config.card.model_copy(update={"scores": card_scores(scores)})
-    run.write_model(config.model_copy(update={"card": card}), tensors)
+    leaks = _leaks(experiment)
+    rates = {row.options(recipe.reading).fps for row in experiment.rows}
+    config = Config(
+        model=recipe.model.name,
+        parameters=recipe.model.settings,
+        classes=experiment.classes,
+        mirrored_classes=model.task.mirrored_classes,
+        preprocessing=recipe.input,
+        fps=rates.pop() if len(rates) == 1 else None,
+        healthy=list(rule.healthy),
+        domains=rule.domains,
+        backbones=named_backbones(model),
+        calibration=rule.calibration,
+        card=_card(experiment, trained_on, bool(leaks), card_scores(scores)),
+    )
+    run.write_model(config, tensors)
     facts = {
         "model": config.model,
         "data": experiment.source.name,
-        "simulated": card.simulated,
+        "simulated": experiment.source.simulated,
         "protocol": kept.protocol.name,
-        "leaky": card.leaky,
+        "leaky": bool(leaks),
         "calibrated": rule.calibration.fitted,
         **scores,
         **model_size(model),
@@ -46,4 +63,49 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
         "n_skipped": len(prepared.skipped),
         "skipped": prepared.skipped,
     }
-    run.write_results(answers, facts)
+    run.write_results(answers, facts, leaks + _lone_classes(experiment))
+
+
+def _card(
+    experiment: Experiment, trained_on: list[int], leaky: bool, scores: dict[str, float]
+) -> Provenance:
+    recipe, source = experiment.recipe, experiment.source
+    digests = [experiment.prepared.digests[index] for index in trained_on]
+    card = Provenance(
+        **recipe.card.model_dump(),
+        dataset=source.name,
+        dataset_settings=recipe.data.settings if source.name == recipe.data.name else {},
+        simulated=source.simulated,
+        subjects=list(dict.fromkeys(experiment.rows[index].subject for index in trained_on)),
+        identity=experiment.identity,
+        walks=digests if experiment.identity else [],
+        file_marks=[] if experiment.identity else file_marks(digests),
+        protocol=recipe.protocol.name,
+        leaky=leaky,
+        scores=scores,
+    )
+    return card.inheriting(experiment.parent.card) if experiment.parent else card
+
+
+def _leaks(experiment: Experiment) -> list[str]:
+    """Each way in which tested people were trained on, here or for the starting weights."""
+    prepared, protocol = experiment.prepared, experiment.recipe.protocol
+    causes = split_leaks(prepared, experiment.folds, protocol)
+    if experiment.parent:
+        tested = [index for fold in experiment.folds for index in fold.test]
+        knows_them = experiment.identity and protocol.name != "gallery-probe"
+        seen = Seen(
+            experiment.parent.card, prepared, tested, experiment.source.simulated, knows_them
+        )
+        causes += seen.causes("the starting weights")
+    return causes
+
+
+def _lone_classes(experiment: Experiment) -> list[str]:
+    rows = experiment.rows
+    shared = testable(rows, range(len(rows)), experiment.recipe.protocol.unit(rows))
+    lone = [label for label in experiment.classes if label not in shared]
+    if not lone:
+        return []
+    unit = "walk" if experiment.identity else "subject"
+    return [f"A class with one {unit} cannot be both trained on and tested: {listed(lone)}."]

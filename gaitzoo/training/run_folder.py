@@ -2,10 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from filecmp import cmp
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from safetensors import SafetensorError
@@ -14,9 +13,10 @@ from safetensors import numpy as safetensors
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.errors import GaitzooError
-from gaitzoo.files import SCRATCH_PREFIX, atomic, check_free, children, write_csv, write_text
+from gaitzoo.files import atomic, check_free, children, write_csv, write_text
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array
+from gaitzoo.reports.wording import cautions_for
 from gaitzoo.settings import read_yaml
 from gaitzoo.training.row_outputs import RowOutputs
 from gaitzoo.zoo.answers import Answers
@@ -26,6 +26,9 @@ from gaitzoo.zoo.loading import load
 RUNS = Path("runs")
 RUN_FORMAT = 2
 ALL_DATA = "all"  # in the place of a fold's number: the model that is trained on every row
+_COLUMNS = ["path", "subject", "recording", "view", "fold", "label", "predicted", "reason"]
+# Text by which a resumed run knows the results that it wrote before.
+_SIGNS = {"predictions.csv": ",".join(_COLUMNS), "report.html": "<h2>The surest mistakes</h2>"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Split:
 
 @dataclass(frozen=True)
 class Run:
+    """The folder that `train`, `evaluate` or `fuse` wrote."""
+
     folder: Path
 
     @classmethod
@@ -77,17 +82,21 @@ class Run:
     @classmethod
     def latest(cls, name: str) -> "Run":
         """The last run of a recipe, or a new one if it was stopped before it had a folder."""
-        return cls(found[-1]) if (found := _numbered(name)) else cls.create(None, name)
+        found = _numbered(name)
+        return cls(found[-1]) if found else cls.create(None, name)
 
     @property
     def finished(self) -> bool:
+        """Whether the run has its results."""
         return (self.folder / "metrics.json").is_file()
 
     @property
     def metrics(self) -> dict[str, Any]:
+        """The contents of `metrics.json`."""
         return self._json("metrics.json")
 
     def load(self) -> Any:
+        """The run's saved model, ready to predict."""
         return load(self.folder)
 
     @property
@@ -115,7 +124,8 @@ class Run:
             digest = values.pop("digests")["data"]
             domains: list[Domain] = [{} for _ in rows]
             values |= {"recipe": recipe, "data_digest": digest, "healthy": [], "domains": domains}
-        return Split(**values | {"rows": rows, "folds": folds})
+        values.update(rows=rows, folds=folds)
+        return Split(**values)
 
     def fold_folder(self, number: int | str) -> Path:
         """Where a fold, counted from 0, or the `ALL_DATA` model keeps its files."""
@@ -142,31 +152,30 @@ class Run:
     def write_model(self, config: Config, tensors: dict[str, Array]) -> None:
         """Write `model/`. One that is there is the run's own only if it holds the same weights."""
         model = self.folder / "model"
-        with TemporaryDirectory(dir=self.folder, prefix=SCRATCH_PREFIX) as scratch:
-            fresh = Path(scratch) / "model"
-            write_bundle(fresh, config, tensors)
-            if not model.exists():
-                fresh.rename(model)
-            elif (model / TENSORS).is_file() and cmp(fresh / TENSORS, model / TENSORS, False):
-                (fresh / CONFIG).replace(model / CONFIG)
-            else:
+        if (model / TENSORS).exists():
+            if (model / TENSORS).read_bytes() != safetensors.save(tensors):
                 raise GaitzooError(f"{model} is not this run's model. Move it away, and --resume.")
+            (model / CONFIG).unlink(missing_ok=True)
+            (model / TENSORS).unlink()
+        write_bundle(model, config, tensors)
 
-    def write_results(self, answers: Answers, metrics: dict[str, Any]) -> None:
-        """`metrics.json` is written last: it marks the run as finished."""
+    def write_results(self, answers: Answers, facts: dict[str, Any], cautions: list[str]) -> None:
+        """Write the predictions, the report and, to mark the run as finished, `metrics.json`.
+
+        Args:
+            answers: What was said of each tested row.
+            facts: The scores, and what they are of.
+            cautions: What must be read beside them, other than what follows from the facts.
+        """
         from gaitzoo.reports.run_report import run_report
 
-        header = ["path", "subject", "recording", "view", "fold", "label", "predicted", "reason"]
-        lines = (
-            [str(row.path), row.subject, row.recording, row.view, fold, row.label]
-            + [answers.classes[shares.argmax()], reason or "", *shares.round(8).tolist()]
-            for row, fold, shares, reason in zip(
-                answers.rows, answers.folds, answers.probabilities, answers.reasons, strict=True
-            )
-        )
-        write_csv(
-            self.folder / "predictions.csv", header + [f"p_{c}" for c in answers.classes], lines
-        )
+        metrics = facts | {"cautions": cautions_for(facts, cautions)}
+        for name, sign in _SIGNS.items():
+            path = self.folder / name
+            if path.exists() and sign.encode() not in path.read_bytes():
+                raise GaitzooError(f"{path} is not this run's. Move it away, and --resume.")
+        header = _COLUMNS + [f"p_{label}" for label in answers.classes]
+        write_csv(self.folder / "predictions.csv", header, _prediction_lines(answers))
         write_text(self.folder / "report.html", run_report(answers, metrics))
         write_text(self.folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
 
@@ -177,6 +186,13 @@ class Run:
             raise GaitzooError(
                 f"{self.folder} is not a finished run: it has no whole {name}."
             ) from None
+
+
+def _prediction_lines(answers: Answers) -> Iterator[list[Any]]:
+    said = zip(answers.rows, answers.folds, answers.probabilities, answers.reasons, strict=True)
+    for row, fold, shares, reason in said:
+        known = [str(row.path), row.subject, row.recording, row.view, fold, row.label]
+        yield [*known, answers.classes[shares.argmax()], reason or "", *shares.round(8).tolist()]
 
 
 def _numbered(name: str) -> list[Path]:

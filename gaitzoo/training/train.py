@@ -26,6 +26,7 @@ from gaitzoo.training.run_folder import ALL_DATA, Run, Split
 from gaitzoo.zoo.bundle import PROTOTYPES
 from gaitzoo.zoo.state import tensors_of
 
+MOST_SKIPPED_SHOWN = 10
 REFIT = "refit"  # the folder of a fold's second training, with its validation rows
 
 
@@ -39,9 +40,22 @@ def train(
     resume: bool = False,
     **reading: Any,
 ) -> Run:
-    """Train and score a recipe. `set` changes it, as in `{"trainer.max_epochs": 5}`.
+    """Train and score a recipe, and save its model.
 
-    Other keywords are reading options, such as `fps=25`.
+    Args:
+        recipe: A YAML file, a name from `gaitzoo list recipes`, or the recipe's keys.
+        data: A manifest or a data set's folder. With none, the recipe's own, or simulated walks.
+        protocol: The name of a protocol, in the place of the recipe's.
+        out: An empty folder; by default the next `runs/<recipe>-<n>`.
+        set: Changes to the recipe, such as `{"trainer.max_epochs": 5}`.
+        resume: Go on with the run in `out`, or with the recipe's latest.
+        **reading: Reading options, such as `fps=25`.
+
+    Returns:
+        The finished run.
+
+    Raises:
+        GaitzooError: If the recipe, the data or the folder cannot be used.
     """
     given = {"data.root": data and Path(data).absolute(), "protocol.name": protocol}
     given |= {f"reading.{key}": value for key, value in reading.items()}
@@ -62,7 +76,7 @@ def _lead(recipe: Recipe, out: Path | None, name: str, resume: bool) -> Run:
         check_free(out)  # before the data is read, which can take minutes
     experiment = Experiment(recipe)
     _describe(experiment)
-    run = (Run(out) if out else Run.latest(name)) if resume else Run.create(out, name)
+    run = _folder(out, name, resume)
     processes.announce(run.folder)
     try:
         with FileLock(run.folder / ".lock", timeout=0):
@@ -75,6 +89,12 @@ def _lead(recipe: Recipe, out: Path | None, name: str, resume: bool) -> Run:
     except Timeout:
         raise GaitzooError(f"Another process is training in {run.folder}.") from None
     return run
+
+
+def _folder(out: Path | None, name: str, resume: bool) -> Run:
+    if not resume:
+        return Run.create(out, name)
+    return Run(out) if out else Run.latest(name)
 
 
 def _follow(recipe: Recipe, out: Path | None) -> Run:
@@ -94,10 +114,13 @@ def _describe(experiment: Experiment) -> None:
     console.print(f"{len(rows)} recordings, {subjects} subjects, {len(experiment.classes)} classes")
     if experiment.source.simulated:
         console.print(f"{NOTICE} Pass --data PATH to use your own.", style="yellow")
-    for path, reason in list(skipped.items())[:10]:
+    for path, reason in list(skipped.items())[:MOST_SKIPPED_SHOWN]:
         console.print(f"Left out {path}: {reason}", style="yellow")
-    if len(skipped) > 10:
-        console.print(f"and {len(skipped) - 10} more, which metrics.json lists.", style="yellow")
+    if len(skipped) > MOST_SKIPPED_SHOWN:
+        console.print(
+            f"and {len(skipped) - MOST_SKIPPED_SHOWN} more, which metrics.json lists.",
+            style="yellow",
+        )
 
 
 def _record(experiment: Experiment, run: Run) -> None:

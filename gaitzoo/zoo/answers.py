@@ -1,5 +1,6 @@
 """What a model said of labelled rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,17 +11,41 @@ from gaitzoo.recordings import Array
 
 @dataclass
 class Answers:
+    """A model's answer for each of some labelled rows.
+
+    Attributes:
+        rows: The rows.
+        classes: The model's classes, which include every row's label.
+        probabilities: (rows, classes).
+        reasons: Why each row was declined; None for one that was answered.
+        folds: The name of the fold that tested each.
+        healthy: The classes that mean that nothing is wrong, if they are known.
+    """
+
     rows: list[Row]
-    classes: list[str]  # includes every row's label
+    classes: list[str]
     probabilities: Array
-    reasons: list[str | None]  # why each was declined
+    reasons: list[str | None]
     folds: list[str]
+    healthy: Sequence[str] = ()
 
     @property
     def truth(self) -> Array:
+        """Each row's true class, as an index."""
         index = {label: number for number, label in enumerate(self.classes)}
         return np.array([index[row.label] for row in self.rows])
 
     @property
+    def top(self) -> Array:
+        """Each row's most probable class, declined or not."""
+        return self.probabilities.argmax(1)
+
+    @property
     def right(self) -> Array:
-        return self.probabilities.argmax(1) == self.truth
+        """Whether each row's most probable class is the true one."""
+        return self.top == self.truth
+
+    @property
+    def answered(self) -> Array:
+        """Whether each row was answered."""
+        return np.array([reason is None for reason in self.reasons])

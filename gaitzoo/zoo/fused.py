@@ -5,9 +5,9 @@ from typing import Any
 
 from gaitzoo.data.preprocessing import Source
 from gaitzoo.errors import GaitzooError, unknown
-from gaitzoo.fusion.evidence import Evidence, Opinion, create_fusion
+from gaitzoo.fusion.evidence import Opinion, create_fusion
 from gaitzoo.zoo.bundle import Config
-from gaitzoo.zoo.decision import UNFAMILIAR
+from gaitzoo.zoo.panel import Panel, opinion
 from gaitzoo.zoo.predictor import Prediction, Predictor
 
 Event = Mapping[str, Source | None]
@@ -17,24 +17,38 @@ class FusedPredictor:
     """Takes an event, such as `{"skeleton": "a.csv", "sound": "a.wav"}`. A source may be absent."""
 
     def __init__(self, config: Config, sources: dict[str, Predictor]) -> None:
-        self.config, self.sources, self.classes = config, sources, config.classes
+        self.config, self.sources = config, sources
+        self.panel = Panel({name: source.classes for name, source in sources.items()})
+        self.classes = self.panel.classes
         self.strategy = create_fusion(config.parameters["strategy"], config.parameters["settings"])
 
     def predict(self, event: Event | Sequence[Event], **options: Any) -> Any:
+        """Answer or decline an event, or each of a list.
+
+        Args:
+            event: Each source's input, by the source's name.
+            **options: Reading options, such as `fps=25`.
+
+        Returns:
+            A prediction, or a list of them. In a list, an unreadable event gets an `error`.
+
+        Raises:
+            GaitzooError: If a name is no source's, or a lone event cannot be read.
+        """
         if isinstance(event, list | tuple):
             return list(self.predict_each(event, **options))
         return next(self.predict_each([event], **options)).or_raise()  # type: ignore[list-item]
 
     def predict_each(self, events: Iterable[Event], **options: Any) -> Iterator[Prediction]:
+        """As `predict` on a list, giving each prediction as soon as it is made."""
         for given in map(self._given, events):
             yield self._fuse(
                 {name: self.sources[name].predict([given[name]], **options)[0] for name in given}
             )
 
     def _given(self, event: Event) -> dict[str, Source]:
-        given = (
-            {n: s for n, s in event.items() if s is not None} if isinstance(event, Mapping) else {}
-        )
+        named = event if isinstance(event, Mapping) else {}
+        given = {name: source for name, source in named.items() if source is not None}
         if not given:
             example = " ".join(f"{name}=FILE" for name in self.sources)
             raise GaitzooError(f"A fused model takes named inputs: {example}")
@@ -46,29 +60,24 @@ class FusedPredictor:
         input = " ".join(f"{name}={each.input}" for name, each in said.items())
         if errors := [f"{name}: {each.error}" for name, each in said.items() if each.error]:
             return Prediction(input, error="; ".join(errors))
-        reasons = [f"{name}: {each.reason}" for name, each in said.items() if each.reason]
-        reason = "; ".join(reasons) if len(reasons) == len(said) else None
-        opinions = [opinion_of(said.get(name)) for name in self.sources]
-        if not any(opinions):
-            return Prediction(input, reason=reason)
-        known = [source.classes for source in self.sources.values()]
-        evidence = Evidence.gather([opinions], known, self.classes)
-        probabilities, weights = (part[0] for part in self.strategy.combine(evidence))
+        opinions = [opinion_of(said[name]) if name in said else None for name in self.sources]
+        (verdict,) = self.panel.decide(self.strategy, [opinions])
+        if not any(each.probabilities for each in said.values()):
+            return Prediction(input, reason=verdict.reason)
         return Prediction(
             input,
-            None if reason else self.classes[probabilities.argmax()],
-            dict(zip(self.classes, probabilities.tolist(), strict=True)),
-            reason,
+            None if verdict.reason else self.classes[verdict.probabilities.argmax()],
+            dict(zip(self.classes, verdict.probabilities.tolist(), strict=True)),
+            verdict.reason,
             fusion={
-                "weights": dict(zip(self.sources, weights.tolist(), strict=True)),
-                "conflict": float(evidence.conflict()[0]),
+                "weights": dict(zip(self.sources, verdict.weights.tolist(), strict=True)),
+                "conflict": verdict.conflict,
                 "sources": {name: each.as_dict() for name, each in said.items()},
             },
         )
 
 
-def opinion_of(prediction: Prediction | None) -> Opinion | None:
-    if prediction is None or prediction.strangeness is None:
-        return None
-    doubted = prediction.reason not in (None, UNFAMILIAR)
-    return Opinion(prediction.probabilities, prediction.strangeness, doubted)
+def opinion_of(prediction: Prediction) -> Opinion:
+    """One source's prediction, as fusion takes it."""
+    reason = prediction.reason or prediction.error
+    return opinion(prediction.probabilities, prediction.strangeness or 0.0, reason)
