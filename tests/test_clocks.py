@@ -28,6 +28,7 @@ ORDERS = {
         ("%time", lambda t: round(t * 1e9)),
         ("Elapsed", lambda t: f"00:{t:06.3f}"),
         ("DateTime", lambda t: f"04/01/2027 09:15:{t:06.3f}"),
+        ("when (time)", lambda t: f"{t * 1000:.1f} ms"),
         ("unheard of", lambda t: round(t, 4)),
     ],
 )
@@ -43,6 +44,11 @@ def test_rows_may_come_in_any_order(name, order):
     cells = {"time": FAST.times, "image": [f"walk2_{k}.png" for k in FRAMES]}.get(name, FRAMES)
     found = load(table(FAST.positions, before={name: cells}, order=order), fps=60)
     assert_walk(found, FAST.positions, times=FAST.times)
+
+
+def test_a_clock_whose_first_cell_is_empty_is_still_the_clock():
+    found = load(table(FAST.positions, before={"time": ["", *FAST.times[1:]]}))
+    np.testing.assert_allclose(found.times, [np.nan, *FAST.times[1:]])
 
 
 def test_a_gap_in_the_frame_numbers_takes_its_time():

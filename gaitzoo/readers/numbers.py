@@ -20,6 +20,7 @@ _TIME_OF_DAY = re.compile(
     r"(:(?P<millis>\d{1,3})|[.,](?P<fraction>\d+))?( ?[AP]M| UTC)?",
     re.IGNORECASE,
 )
+_WITH_UNIT = re.compile(r"([\d.,]+) ?(m?)s(?:ec)?")
 _LONGEST_CLOCK = 64  # characters
 
 
@@ -32,9 +33,11 @@ def number(cell: str) -> float | None:
 
 
 def clock_reading(cell: str) -> float | None:
-    """A number as it is, or the seconds of a time such as 17:52:28:402 or an ISO date and time."""
+    """A number as it is, or the seconds of a time such as `33 ms`, `17:52:28:402` or ISO's."""
     if (value := number(cell)) is not None:
         return value
+    if (with_unit := _WITH_UNIT.fullmatch(cell)) and (value := number(with_unit[1])) is not None:
+        return value / 1000 if with_unit[2] else value
     try:
         moment = datetime.fromisoformat(cell)
     except ValueError:

@@ -82,7 +82,9 @@ def _json_poses(content: Any, format: TableFormat) -> Poses:
             return _openpose(content, range(len(content)), format)
     if isinstance(entry, list):
         with _expecting("a list of frames, each a list of joints' coordinates"):
-            return _keypoints(content, range(len(content)), format)
+            values = np.array(content, float)
+            if values.ndim == 3:
+                return _keypoints(content, range(len(content)), format)
     found = ", ".join([*keys, *entry_keys][:_MOST_LISTED]) or "none"
     raise RecordingError(
         f"this JSON is not in a known form (its keys: {found[:80]}). Those of OpenPose, AlphaPose, "

@@ -1,6 +1,7 @@
 """The columns beside a table's joints: its clock, its frame numbers and its people."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -92,17 +93,19 @@ class SideColumns:
         given = {"time": format.time, "frame": format.frame, "person": format.person}
         roles = {column_index(column, names): role for role, column in given.items() if column}
         self._columns = []
-        for place in range(max(len(head.first), *roles, 0) + 1):
+        for place in sorted({*range(max(len(head.first), len(names))), *roles}):
             name = names[place] if place < len(names) else ""
-            role = roles.get(place) or role_named(name)
-            is_leading = place < min(*taken, MOST_LEADING)
-            if place in roles or (place not in taken and not given.get(role) and self._cell(place)):
-                if role == "row number" and not names:
-                    role = "unknown"
-                if is_leading or role not in ("unknown", "row number") or name.lower() == "index":
-                    unit = format.time_unit or unit_named(name)
-                    title = name or f"column {place + 1}"
-                    self._columns.append(_Column(place, title, role, unit, place in roles))
+            role = roles.get(place) or (role_named(name) if names else "unknown")
+            if place not in roles:
+                if place in taken or given.get(role):
+                    continue
+                # A column whose name says little is tried only where clocks usually are.
+                is_leading = place < min(*taken, MOST_LEADING) or name.lower() == "index"
+                if role in ("unknown", "row number") and not is_leading:
+                    continue
+            unit = format.time_unit or unit_named(name)
+            title = name or f"column {place + 1}"
+            self._columns.append(_Column(place, title, role, unit, place in roles))
         self._ids = Names()
 
     def _cell(self, place: int) -> str:
@@ -117,7 +120,8 @@ class SideColumns:
         if column.role == "person":
             return self._ids
         parse = frame_number if column.role == "frame" else clock_reading
-        is_readable = parse(self._cell(column.place)) is not None
+        first = self._cell(column.place)
+        is_readable = bool(first) and parse(first) is not None
         if column.is_given or (column.role == "time" and is_readable):
             return parse
 
@@ -127,39 +131,49 @@ class SideColumns:
         return leniently
 
     def describe(self, poses: Poses, values: Array) -> None:
-        """Give the poses their clock, frames and people, from the values (N, len(parsers))."""
+        """Give the poses their people, clock and frames, from the values (N, len(parsers)).
+
+        Raises:
+            RecordingError: If the format file's time column is no clock.
+        """
         found = list(zip(self._columns, values.T, strict=True))
-        texts = np.array(self._ids.texts)
         for column, numbers in found:
             if column.role == "person":
-                ids = texts[numbers.astype(int)]
-                people = len(np.unique(ids))
-                if people > len(ids) / 2 and not column.is_given:  # an id for each row
-                    continue
-                if poses.people is None or people > len(np.unique(poses.people)):
-                    poses.people = ids
+                self._take_people(poses, column, numbers)
             elif column.role == "rate" and numbers[0] > 0 and (numbers == numbers[0]).all():
                 poses.fps = poses.fps or float(numbers[0])
 
-        def clocks(role: str) -> list[Clock]:
-            return [
-                Clock(numbers, column.unit, column.name)
-                for column, numbers in found
-                if column.role == role and _runs_like_a_clock(numbers, poses.people)
-            ]
+        clocks = defaultdict(list)
+        for column, numbers in found:
+            if column.role != "person" and _runs_like_a_clock(numbers, poses.people):
+                clocks[column.role].append(Clock(numbers, column.unit, column.name))
+        self._take_clocks(poses, clocks)
+        unused = [column.name for column in self._columns if column.role == "time"]
+        if poses.clock is None and unused and len(values) >= LEAST_ROWS:
+            if self._format.time:
+                raise RecordingError(f"the format's time column, {self._format.time}, is no clock")
+            count(poses.notes, f"'{unused[0]}' does not run like a clock, and is not used", 1)
 
+    def _take_people(self, poses: Poses, column: _Column, numbers: Array) -> None:
+        """Of several such columns, such as a subject and a body, the one with most ids is kept."""
+        ids = np.array(self._ids.texts)[numbers.astype(int)]
+        people = len(np.unique(ids))
+        numbers_the_rows = people > len(ids) / 2 and not column.is_given
+        if not numbers_the_rows and (poses.people is None or people > len(np.unique(poses.people))):
+            poses.people = ids
+
+    def _take_clocks(self, poses: Poses, clocks: dict[str, list[Clock]]) -> None:
+        """By their names if possible, and otherwise by their values."""
         # Of two clocks, such as a date and a timer, the one that tells more frames apart.
-        poses.clock = max(clocks("time"), key=_share_distinct, default=None)
-        if self._format.time and poses.clock is None and len(values) >= LEAST_ROWS:
-            raise RecordingError(f"the format's time column, {self._format.time}, is no clock")
-        unnamed = [*clocks("unknown"), *clocks("row number")]
-        counters = [each for each in unnamed if _counts_frames(each, poses.people)]
-        poses.frames = next(iter(clocks("frame")), None)
+        poses.clock = max(clocks["time"], key=_share_distinct, default=None)
+        poses.frames = next(iter(clocks["frame"]), None)
+        unnamed = clocks["unknown"] + clocks["row number"]
         if poses.clock is None and not (self._format.fps or poses.fps):
-            poses.clock = next((each for each in unnamed if _keeps_a_usual_rate(each)), None)
+            poses.clock = next(filter(_keeps_a_usual_rate, unnamed), None)
             if poses.clock:
                 count(poses.notes, f"'{poses.clock.name}' is taken as the clock", 1)
         if poses.clock is None and poses.frames is None:
+            counters = [each for each in unnamed if _counts_frames(each, poses.people)]
             poses.frames = min(counters, key=_share_distinct, default=None)
 
 

@@ -21,7 +21,7 @@ class TableFormat(Settings):
     layout: str | list[str] | None = None
     first_column: Column | None = None  # of the first joint's x
     columns_per_joint: PositiveInt | None = None  # if others follow each joint's coordinates
-    dimensions: Literal[2, 3] | None = None
+    dimensions: int | None = Field(None, ge=2, le=3)
     confidence: PositiveInt | None = None  # its place among each joint's columns
     frame: Column | None = None
     time: Column | None = None
