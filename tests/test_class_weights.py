@@ -1,7 +1,10 @@
 """A rare class weighs as much as a common one, however a model learns."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
+import pytorch_lightning as pl
 import torch
 
 import gaitzoo
@@ -24,6 +27,34 @@ def test_heads_find_the_rare_class(head):
     x, labels = overlapping(100, 1)
     right = head(torch.tensor(x)).argmax(1).numpy() == labels
     assert min(right[labels == 0].mean(), right[labels == 1].mean()) > 0.5
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("gait-tcn", {"width": 8}),
+        ("gaf-adaboost-skeleton", {"members": 1, "hidden": 8, "layers": 1, "fields": False}),
+    ],
+)
+def test_a_walk_that_says_nothing_favours_neither_class(demo, name, settings):
+    """Every row is the same walk, so the model can only learn how common each class is."""
+    lines = ["path,label,subject"]
+    for number, label in enumerate(["well"] * 20 + ["ill"] * 3):
+        Path(f"{number}.csv").write_bytes(
+            (demo("kinect") / "normal/person1/walk1.csv").read_bytes()
+        )
+        lines.append(f"{number}.csv,{label},p{number}")
+    Path("manifest.csv").write_text("\n".join(lines))
+    torch.manual_seed(0)
+    data = gaitzoo.create_datamodule("manifest", ".", protocol={"validation": 0}, batch_size=256)
+    optimizer = {"lr": 0.02, "label_smoothing": 0}
+    model = gaitzoo.create_model(name, 2, optimizer=optimizer, **settings)
+    quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
+    pl.Trainer(max_epochs=25, limit_val_batches=0, devices=1, **quiet).fit(model, data)
+    batch = next(iter(data.train_dataloader()))
+    ill = model.predict_step(batch._replace(x=model.varied(batch)[0])).softmax(1)[:, 0]
+    assert 0.35 < ill.mean() < 0.65
 
 
 def test_classes_that_a_mirror_exchanges_share_their_count():

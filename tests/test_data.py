@@ -36,6 +36,7 @@ def manifest(text):
         lambda text: "Our walks, spring\n\n" + text.replace("\n", "\n,,,\n"),
         lambda text: text.replace("path,label", "Path , LABEL").replace("/", "\\"),
         lambda text: text.replace("normal,Ann", "normal,ANN").replace("limp,Bø", "Limp,Bø"),
+        lambda text: text.replace(",\n", ",NA\n"),
     ],
 )
 def test_a_manifest_reads_the_same_however_it_was_saved(change):
@@ -49,6 +50,7 @@ def test_a_manifest_reads_the_same_however_it_was_saved(change):
     [
         ("path,label\na,b\n", "needs the columns path, label, subject"),
         (MANIFEST + "c.csv,,Cy,\n", "line 5 has no label"),
+        (MANIFEST + "c.csv,#N/A,Cy,\n", "line 5 has no label"),
         (MANIFEST + "a/./1.csv,limp,Cy,\n", "repeats the path on line 2"),
         (MANIFEST + "c.csv,limp,Cy,fast\n", "line 5: fps"),
     ],

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import person, quick, relabelled
+from helpers import person, predictions, quick, relabelled
 
 import gaitzoo
 from gaitzoo.data.dataset import Row
@@ -56,14 +56,20 @@ def test_labels_that_name_sides(pair):
     assert sides_by_name(["lock", "rock", *pair.split()]) == [tuple(pair.split())]
 
 
+def save_walk(path, skeleton, clock=True):
+    columns = [f"{joint}_{axis}" for joint in skeleton.joints for axis in "xyz"]
+    table = skeleton.positions.reshape(len(skeleton.times), -1)
+    if clock:
+        columns, table = ["time", *columns], np.c_[skeleton.times, table]
+    np.savetxt(path, table, "%.4f", ",", header=",".join(columns), comments="")
+
+
 def limping(gait):
     """Two classes of five people that differ only in the affected side."""
     lines = ["path,label,subject"]
     for seed, (label, side) in enumerate([("A", "left"), ("B", "right")] * 5):
         taken = walk(replace(person(seed), affected=side), gait, seed=seed, cycles=3.2).skeleton
-        columns = ["time", *(f"{joint}_{axis}" for joint in taken.joints for axis in "xyz")]
-        table = np.c_[taken.times, taken.positions.reshape(len(taken.times), -1)]
-        np.savetxt(f"{seed}.csv", table, "%.4f", ",", header=",".join(columns), comments="")
+        save_walk(f"{seed}.csv", taken)
         lines.append(f"{seed}.csv,{label},p{seed}")
     Path("limps.csv").write_text("\n".join(lines))
     return "limps.csv"
@@ -88,3 +94,17 @@ def test_evaluate_names_labels_that_it_cannot_match(skeleton_run, demo):
     assert (metrics["n_test"], metrics["classes"]) == (12, skeleton_run.metrics["classes"])
     assert sum(metrics["unmatched_labels"]["waddle"].values()) == 6
     assert all(name in " ".join(metrics["cautions"]) for name in ("'waddle'", "'normal.'"))
+
+
+def test_evaluate_declines_as_predict_does_where_the_frame_rate_is_a_guess(skeleton_run):
+    lines = ["path,label,subject"]
+    for gait in ("normal", "antalgic", "lurch", "steppage", "trendelenburg"):
+        for fps in (25, 30, 50):
+            taken = walk(person(20), gait, cycles=4, fps=fps).skeleton
+            save_walk(f"{gait}{fps}.csv", taken, clock=False)
+            lines.append(f"{gait}{fps}.csv,{gait},stranger")
+    Path("clockless.csv").write_text("\n".join(lines))
+    rows = predictions(gaitzoo.evaluate(skeleton_run.folder, "clockless.csv"))
+    said = skeleton_run.load().predict([row["path"] for row in rows])
+    assert [bool(row["reason"]) for row in rows] == [bool(each.reason) for each in said]
+    assert any("--fps" in row["reason"] for row in rows)

@@ -18,6 +18,8 @@ from gaitzoo.settings import validate
 
 REQUIRED = ("path", "label", "subject")
 OPTIONAL = ("recording", "view", "fold", "condition", "fps", "background")
+# How R, pandas and spreadsheets write an empty cell.
+MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
 
 
 class Manifest(Dataset):
@@ -54,6 +56,9 @@ def _rows(table: Path) -> Iterator[Row]:
         if any(cells[len(header) :]):
             raise GaitzooError(f"{where} has more cells than the header; quote a name with commas.")
         cell = dict.fromkeys(REQUIRED + OPTIONAL, "") | dict(zip(header, cells, strict=False))
+        for name in ("label", *OPTIONAL):
+            if cell[name] in MISSING and cell[name] != cell["subject"]:  # NA may be initials
+                cell[name] = ""
         empty = [name for name in REQUIRED if not cell[name]]
         if empty:
             raise GaitzooError(f"{where} has no {' and no '.join(empty)}.")
