@@ -32,7 +32,6 @@ STRATEGIES = {
 OUTCOMES = ("right", "ill_called_well", "well_called_ill", "other_wrong", "declined")
 NOISE, TREMBLE = 0.1, 0.01  # metres: of a failing tracker, and of a person who stands
 DROPPED = 0.7
-HISS = 0.05  # of full scale
 
 Trials = dict[str, list[tuple[str, Event]]]  # by condition, each event with its true label
 Counts = dict[str, dict[str, dict[str, int]]]  # by strategy, condition and outcome
@@ -158,9 +157,9 @@ def composed_tasks(walks: Run | None = None, sounds: Run | None = None) -> Count
         for index, other in zip(clips, rng.permutation(seen.folds[number].test), strict=False):
             of_sound, of_walk = heard.rows[index], seen.rows[other]
             clip, walk = read(of_sound.path), read(of_walk.path)
-            hiss = rng.normal(0, HISS, clip.samples.shape).astype(clip.samples.dtype)
+            silence = replace(clip, samples=np.zeros_like(clip.samples))
             inputs = {
-                "A walk, with hiss": (of_walk, walk, replace(clip, samples=hiss)),
+                "A walk, in silence": (of_walk, walk, silence),
                 "A sound, with a person standing": (of_sound, standing(walk, rng), clip),
             }
             for title, (row, skeleton, sound) in inputs.items():
