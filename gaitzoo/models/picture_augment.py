@@ -6,6 +6,10 @@ from torch.nn.functional import affine_grid, grid_sample, interpolate
 
 # How far each entry of the affine matrix may move: width, lean, shift; then tilt, height, shift.
 _REACH = ((0.12, 0.05, 0.04), (0.02, 0.03, 0.02))
+_TRUNK_WIDTH, _TRUNK_BEND = 0.25, 0.04  # the most that each changes, at the top of the picture
+_PATCHES = (10, 8)  # rows and columns: each patch is about as large as a part of a limb
+_SOUND_BELOW = 0.3  # a patch draws from -1 to 1, so about a third are flawed
+_FLAW_COLOUR = (0.4, 1, 0.5)  # what each channel of an energy image shows where the body flickers
 
 
 def augment_pictures(pictures: Tensor) -> Tensor:
@@ -20,11 +24,11 @@ def augment_pictures(pictures: Tensor) -> Tensor:
     grid = affine_grid(matrices, list(x.shape), align_corners=False)
     # The trunk's width and bend vary apart from the stride.
     above_hips = (-2 * grid[..., 1]).clamp(0, 1)
-    grid[..., 0] += above_hips * (0.25 * uniform(1, 1) * grid[..., 0] + 0.04 * uniform(1, 1))
+    widening = _TRUNK_WIDTH * uniform(1, 1) * grid[..., 0]
+    grid[..., 0] += above_hips * (widening + _TRUNK_BEND * uniform(1, 1))
     x = grid_sample(x, grid, align_corners=False)
     # Where segmentation fails now and then, a patch of the body fades or flickers.
-    patches = interpolate(
-        (uniform(1, 10, 8) - 0.3).relu() * uniform(1, 1, 1).relu(), (height, width), mode="bilinear"
-    )
-    flawed = x.amax(1, keepdim=True) * x.new_tensor([0.4, 1, 0.5][:channels])[:, None, None]
+    flaws = (uniform(1, *_PATCHES) - _SOUND_BELOW).relu() * uniform(1, 1, 1).relu()
+    patches = interpolate(flaws, (height, width), mode="bilinear")
+    flawed = x.amax(1, keepdim=True) * x.new_tensor(_FLAW_COLOUR[:channels])[:, None, None]
     return x.lerp(flawed, (2 * patches).clamp(max=1)).permute(0, 2, 3, 1)

@@ -9,6 +9,29 @@ from torch.nn.functional import interpolate
 
 from gaitzoo.joints import opposites
 
+# How much each thing varies as a standard deviation. Lengths are in leg
+# lengths, and factors are logarithms.
+PACE = 0.2  # a factor on the speed of the whole walk
+START_FRAMES = 1.0  # a shift in time, so that frames fall at other phases of the cycle
+SEVERITY = 0.25  # a factor on all movement, and another on the trunk's alone
+JOINT_GAIN = 0.15  # a factor on each joint's movement: trackers smooth them unequally
+PROPORTIONS = 0.1  # a factor on the body's size along each axis
+JOINT_OFFSET = 0.08  # where a tracker takes a joint to sit
+HIDDEN_LEG_ERROR = 0.05  # beyond being drawn towards the leg that hides it
+SIDE_SPREAD = 0.1  # between left and right joints along the path, and in their swing
+DEPTH_LEAK = 0.06  # the share of the swing that shows on another axis
+JOINT_JITTER = 0.025
+PELVIS_JITTER = 0.02
+SENSOR_DRIFT = 0.03
+TILT = math.radians(4)  # of a sensor that is not quite level
+
+POORNESS_RANGE = (-1, 1.5)  # drawn evenly; the two fifths below zero are well tracked
+LEGS_PASSING = 0.25  # nearer than this along the path, one leg can hide the other
+HIDDEN_SHARE = 0.5  # of the frames in which it then does
+TRUNK_JITTER_SHARE, LEG_JITTER_EXTRA = 0.35, 1.45  # legs are tracked five times worse
+JOINT_DRIFT_FRAMES, SENSOR_DRIFT_FRAMES = 3, 5  # from one random value of a drift to the next
+NO_SWAY_SHARE = 0.1  # of windows, as from a file that is centred on the pelvis
+
 
 class SkeletonAugment(nn.Module):
     """Varies windows (N, T, J, D), given in leg lengths along forward, up and left.
@@ -29,20 +52,21 @@ class SkeletonAugment(nn.Module):
         if not self.strength:
             return x
         count, _, joints, dims = x.shape
-        poorness = self.strength * x.new_empty(count, 1, 1, 1).uniform_(-1, 1.5).clamp(min=0)
+        poorness = self.strength * x.new_empty(count, 1, 1, 1).uniform_(*POORNESS_RANGE).clamp(
+            min=0
+        )
         x = self._hide_far_leg(self._pace(x))
         posture = x.mean(1, keepdim=True)
         # A gait may be mild or severe, and may show more in the trunk or in the legs.
-        whole, trunk = self._spread(x, (2, count, 1, 1, dims), 0.25)
-        own = self._spread(x, (count, 1, joints, dims), 0.15) * poorness
-        motion = (x - posture) * (
-            whole + trunk * (1 - x.new_tensor(self.in_leg))[:, None] + own
-        ).exp()
+        whole, trunk = self._spread(x, (2, count, 1, 1, dims), SEVERITY)
+        own = self._spread(x, (count, 1, joints, dims), JOINT_GAIN) * poorness
+        in_trunk = 1 - x.new_tensor(self.in_leg)[:, None]
+        motion = (x - posture) * (whole + trunk * in_trunk + own).exp()
         # Half take on another window's posture, which says more of a person than of a gait.
         posture[::2] = posture.roll(count // 2 + 1, 0)[::2]
         # Proportions differ, and each tracker has its own idea of where a joint sits.
-        posture = posture * self._spread(x, (count, 1, 1, dims), 0.1).exp()
-        posture = posture + self._spread(x, (count, 1, joints, dims), 0.08) * poorness
+        posture = posture * self._spread(x, (count, 1, 1, dims), PROPORTIONS).exp()
+        posture = posture + self._spread(x, (count, 1, joints, dims), JOINT_OFFSET) * poorness
         x = posture + motion + self._side_view(motion) * poorness + self._noise(x) * poorness
         return self._tilt(self._move_sensor(x, poorness))
 
@@ -51,11 +75,12 @@ class SkeletonAugment(nn.Module):
         return like.new_empty(shape).uniform_(-deviation * math.sqrt(3), deviation * math.sqrt(3))
 
     def _pace(self, x: Tensor) -> Tensor:
+        """Play each window faster or slower about its middle, by linear interpolation."""
         count, frames = x.shape[:2]
         middle = (frames - 1) / 2
-        rate = self._spread(x, (count, 1), 0.2).exp()
+        rate = self._spread(x, (count, 1), PACE).exp()
         at = (torch.arange(frames, device=x.device) - middle) * rate + middle
-        at = (at + self._spread(x, (count, 1), 1.0)).clamp(0, frames - 1)
+        at = (at + self._spread(x, (count, 1), START_FRAMES)).clamp(0, frames - 1)
         mix = (1 - (at[..., None] - torch.arange(frames, device=x.device)).abs()).clamp(min=0)
         return (mix @ x.flatten(2)).view_as(x)
 
@@ -65,12 +90,10 @@ class SkeletonAugment(nn.Module):
         far_side = torch.randint(-1, 3, (count, 1, 1, 1), device=x.device)  # 0 and 2 are neither
         far = (x.new_tensor(self.sides) * x.new_tensor(self.in_leg))[:, None] * far_side == 1
         to_twin = x[:, :, self.twins] - x
-        lost = (
-            far
-            & (to_twin[..., :1].abs() < 0.25)
-            & (x.new_empty(count, frames, 1, 1).uniform_() < 0.5)
-        )
-        error = to_twin * x.new_empty(count, 1, 1, dims).uniform_() + self._spread(x, x.shape, 0.05)
+        passing = to_twin[..., :1].abs() < LEGS_PASSING
+        lost = far & passing & (x.new_empty(count, frames, 1, 1).uniform_() < HIDDEN_SHARE)
+        towards_twin = to_twin * x.new_empty(count, 1, 1, dims).uniform_()
+        error = towards_twin + self._spread(x, x.shape, HIDDEN_LEG_ERROR)
         return x + self.strength * lost * error
 
     def _side_view(self, motion: Tensor) -> Tensor:
@@ -82,40 +105,37 @@ class SkeletonAugment(nn.Module):
         count, _, _, dims = motion.shape
         sides = motion.new_tensor(self.sides)[:, None]
         error = torch.zeros_like(motion)
-        apart, gain = self._spread(motion, (2, count, 1, 1, 1), 0.1)
+        apart, gain = self._spread(motion, (2, count, 1, 1, 1), SIDE_SPREAD)
         error[..., :1] = sides * (apart + gain * motion[..., :1])
-        leak = self._spread(motion, (count, 1, 1, dims - 1), 0.06)
-        leak = leak + sides * self._spread(motion, (count, 1, 1, dims - 1), 0.06)
+        leak = self._spread(motion, (count, 1, 1, dims - 1), DEPTH_LEAK)
+        leak = leak + sides * self._spread(motion, (count, 1, 1, dims - 1), DEPTH_LEAK)
         error[..., 1:] = motion[..., :1] * leak
         return error
 
     def _noise(self, x: Tensor) -> Tensor:
         """Quick jitter and slow drift: of each joint, and of the pelvis that all are placed by."""
         count, frames, joints, dims = x.shape
-        legs = x.new_tensor(self.in_leg)[:, None]
+        shakiness = TRUNK_JITTER_SHARE + LEG_JITTER_EXTRA * x.new_tensor(self.in_leg)[:, None]
 
         def wobble(length: int) -> Tensor:
-            own = self._spread(x, (count, length, joints, dims), 0.025) * (0.35 + 1.45 * legs)
-            return own + self._spread(x, (count, length, 1, dims), 0.02)
+            own = self._spread(x, (count, length, joints, dims), JOINT_JITTER) * shakiness
+            return own + self._spread(x, (count, length, 1, dims), PELVIS_JITTER)
 
-        slow = wobble(frames // 3).flatten(2).transpose(1, 2)
+        slow = wobble(frames // JOINT_DRIFT_FRAMES).flatten(2).transpose(1, 2)
         return wobble(frames) + interpolate(slow, frames, mode="linear").transpose(1, 2).view_as(x)
 
     def _move_sensor(self, x: Tensor, poorness: Tensor) -> Tensor:
         """A sensor that follows the walker blurs the pelvis's sway, and some files hold none."""
         count, frames, _, dims = x.shape
-        drift = interpolate(
-            self._spread(x, (count, dims, frames // 5), 0.03), frames, mode="linear"
-        ).mT
-        held = x.new_empty(count, 1, 1).uniform_() > 0.1 * self.strength
-        x[:, :, self.pelvis] = (x[:, :, self.pelvis] + drift[:, :, None] * poorness) * held[
-            ..., None
-        ]
+        knots = self._spread(x, (count, dims, frames // SENSOR_DRIFT_FRAMES), SENSOR_DRIFT)
+        drift = interpolate(knots, frames, mode="linear").mT[:, :, None]
+        has_sway = x.new_empty(count, 1, 1, 1).uniform_() > NO_SWAY_SHARE * self.strength
+        x[:, :, self.pelvis] = (x[:, :, self.pelvis] + drift * poorness) * has_sway
         return x
 
     def _tilt(self, x: Tensor) -> Tensor:
         count, _, _, dims = x.shape
-        angles = self._spread(x, (count, dims, dims), math.radians(4) * self.strength).triu(1)
+        angles = self._spread(x, (count, dims, dims), TILT * self.strength).triu(1)
         turn = rotations(angles - angles.mT)
         return (x.flatten(1, 2) @ turn).view_as(x)
 
