@@ -136,21 +136,23 @@ def test_boosting_formulas():
 
 
 @pytest.mark.parametrize(
-    ("name", "dataset"),
+    ("name", "dataset", "epochs"),
     [
-        ("fp-gcn", "kinect"),
-        ("icbam-facn", "gait-ist"),
-        ("mobilenet-xception-svm", "kinect"),
-        ("gaf-adaboost-skeleton", "kinect"),
+        ("fp-gcn", "kinect", 10),
+        ("icbam-facn", "gait-ist", 6),
+        ("mobilenet-xception-svm", "kinect", 1),
+        ("gaf-adaboost-skeleton", "kinect", 20),
     ],
 )
 @pytest.mark.filterwarnings("ignore")
-def test_a_plain_trainer_fits_and_tests(name, dataset, tmp_path):
+def test_a_plain_trainer_fits_and_tests(name, dataset, epochs, tmp_path):
+    torch.manual_seed(0)
     data = gaitzoo.create_datamodule(dataset)
     model = gaitzoo.create_model(name, data.num_classes, **SETTINGS.get(name, {}))
     frozen = [part.checksum() for part in backbone.backbones(model).values()]
-    trainer = pl.Trainer(max_epochs=2, enable_progress_bar=False)
+    trainer = pl.Trainer(max_epochs=epochs, enable_progress_bar=False)
     trainer.fit(model, data)
-    assert 0 <= trainer.test(model, data, verbose=False)[0]["test_accuracy"] <= 1
+    accuracy = trainer.test(model, data, verbose=False)[0]["test_accuracy"]
+    assert accuracy > 0.5  # of five or six classes, so that guessing gets a fifth at most
     assert list(tmp_path.rglob("*.ckpt"))
     assert frozen == [part.checksum() for part in backbone.backbones(model).values()]
