@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import fusion
 import numpy as np
 import robustness
+import tally
 from common import ROOT, WORK, machine, table
 from runs import GAF_ABLATIONS, run
 
@@ -24,12 +26,14 @@ MODELS = (
     ("`gaf-adaboost-skeleton`", "gaf-skeleton", "98.72%"),
     ("`icbam-facn`, drawn silhouettes", "icbam", ""),
 )
-SKELETON_WEIGHTS = {
-    "gait-tcn.gist": "gait-tcn",
-    "fp-gcn.gist": "fp-gcn",
-    "gait-tcn.gist-2d": "gait-tcn-2d",
-    "gaf-adaboost-skeleton.gist": "gaf-skeleton",
+GAIT_WEIGHTS = {
+    "gait-tcn.gist": "gait-tcn-loso",
+    "fp-gcn.gist": "fp-gcn-loso",
+    "gait-tcn.gist-2d": "gait-tcn-2d-loso",
+    "gaf-adaboost-skeleton.gist": "gaf-skeleton-loso",
+    "icbam-facn.gist": "icbam-loso",
 }
+NOISE_DECIBELS = 10
 
 
 def cell(
@@ -91,61 +95,48 @@ def seeds() -> str:
     return f"{each}, a mean of **{mean}**; minutes {times}"
 
 
-def declining() -> str:
-    rows = []
-    for weights, name in (SKELETON_WEIGHTS | {"icbam-facn.gist": "icbam"}).items():
-        loso = f"{name}-loso"
-        healthy = kept(loso, "healthy", lambda: robustness.healthy_people(loso, "icbam" in loso))  # noqa: B023
-        metrics = run(loso).metrics
-        scores = [
-            percent(metrics[key]) for key in ("answered", "accuracy_answered", "calibration_error")
+def errors(name: str) -> list[str]:
+    return tally.cells(tally.tally(tally.answers_of(run(name))))
+
+
+def wrong_and_declined(name: str) -> list[str]:
+    """Where no class is ill: the wrong answers, and the recordings declined."""
+    answers = tally.answers_of(run(name))
+    wrong = sum(said not in (truth, None) for truth, said in answers)
+    declined = sum(said is None for _, said in answers)
+    return [tally.share(count, len(answers)) for count in (wrong, declined)]
+
+
+def gist_errors() -> str:
+    rows = (
+        [
+            title,
+            *errors(loso := f"{name}-loso"),
+            cell(loso, lambda m: percent(m["accuracy_answered"])),
+            cell(loso, lambda m: percent(m["calibration_error"])),
         ]
-        rows.append(
-            [
-                f"`{weights}`",
-                *scores,
-                *(
-                    f"{healthy[key]} of {healthy['n']}"
-                    for key in ("normal", "declined", "pathology")
-                ),
-            ]
-        )
-    header = [
-        "Weights",
-        "GIST: answered",
-        "Right when answered",
-        "Calibration error",
-        "Other labs: `normal`",
-        "Declined",
-        "A pathology",
-    ]
-    return table(header, rows)
+        for title, name, _ in MODELS
+    )
+    return table(["Model", *tally.HEADER, "Right when answered", "Calibration error"], rows)
+
+
+def other_labs() -> str:
+    rows = (
+        [f"`{weights}`", lab, *tally.cells(counts)]
+        for weights, name in GAIT_WEIGHTS.items()
+        for lab, counts in kept(name, "other-labs", partial(robustness.other_labs, name)).items()
+    )
+    return table(["Weights", "Recordings", *tally.HEADER], rows)
 
 
 def altered() -> str:
-    names = ("gait-tcn", "fp-gcn")
-    scores = [
-        kept(f"{n}-loso", "altered", lambda n=n: robustness.altered_walks(f"{n}-loso"))
-        for n in names
-    ]
-    header = [
-        "Change",
-        *(
-            f"`{n}`: {what}"
-            for n in names
-            for what in ("accuracy", "pathological walks answered rightly")
-        ),
-    ]
-    return table(
-        header,
-        (
-            [
-                title,
-                *(percent(s[title][key]) for s in scores for key in ("accuracy", "pathological")),
-            ]
-            for title in scores[0]
-        ),
-    )
+    rows = []
+    for model in ("gait-tcn", "fp-gcn", "gait-tcn-2d"):
+        name = f"{model}-loso"
+        changes = kept(name, "altered", partial(robustness.altered_walks, name))
+        title = next(title for title, each, _ in MODELS if each == model)
+        rows += [[title, change, *tally.cells(counts)] for change, counts in changes.items()]
+    return table(["Model", "Change", *tally.HEADER], rows)
 
 
 def casia_a() -> str:
@@ -154,32 +145,56 @@ def casia_a() -> str:
         for view in ("00", "45", "90")
     ]
     rows = [
-        ["`mobilenet-xception-svm` (MobileNetV2 and ResNet-18)", *views, cell("svm-casia-a")],
-        ["`icbam-facn`", cell("icbam-casia-a"), "", "", ""],
+        [
+            "`mobilenet-xception-svm` (MobileNetV2 and ResNet-18)",
+            *views,
+            *wrong_and_declined("svm-casia-a"),
+        ],
+        ["`icbam-facn`", cell("icbam-casia-a"), "", "", *wrong_and_declined("icbam-casia-a")],
     ]
-    return table(["Model", "Side", "Oblique", "Front", "All"], rows)
+    return table(["Model", "Side", "Oblique", "Front", "Named wrongly", "Declined"], rows)
 
 
 def sound() -> str:
-    def recall(metrics: dict[str, Any]) -> str:
-        return percent(metrics["per_class"]["footsteps"]["sensitivity"])
-
     runs = {
         "`gaf_audio`": ("gaf-audio-whole", "gaf-audio-footsteps"),
         "`sound_svm`": ("svm-esc", "svm-footsteps"),
     }
     rows = (
-        [title, cell(esc), cell(steps), cell(steps, recall)] for title, (esc, steps) in runs.items()
+        [title, cell(esc), cell(steps), *wrong_and_declined(steps)]
+        for title, (esc, steps) in runs.items()
     )
-    return table(["Recipe", "ESC-10", "With footsteps", "Footstep recall"], rows)
+    return table(["Recipe", "ESC-10", "With footsteps", "Named wrongly", "Declined"], rows)
+
+
+def footsteps() -> str:
+    name = "gaf-audio-footsteps"
+    clean = tally.tally(tally.answers_of(run(name)), well=["footsteps"])
+    noisy = kept(name, "noisy", partial(robustness.footsteps_in_noise, name, NOISE_DECIBELS))
+    header = [
+        "Clips",
+        "Other sounds called footsteps",
+        "Footsteps called another sound",
+        "Declined",
+    ]
+    rows = [
+        ["As recorded", *tally.cells(clean)],
+        [f"Over pink noise {NOISE_DECIBELS} dB quieter", *tally.cells(noisy)],
+    ]
+    return table(header, rows)
 
 
 def gaf_ablations() -> str:
     rows = (
-        [name.replace("-", " "), cell(f"gaf-skeleton-{name}"), cell(f"gaf-audio-{name}")]
+        [
+            name.replace("-", " "),
+            cell(f"gaf-audio-{name}"),
+            cell(f"gaf-skeleton-{name}"),
+            *errors(f"gaf-skeleton-{name}"),
+        ]
         for name in GAF_ABLATIONS
     )
-    return table(["Variant", "GIST, three subjects held out", "ESC-10"], rows)
+    return table(["Variant", "ESC-10", "GIST, three subjects held out", *tally.HEADER], rows)
 
 
 def fused() -> tuple[str, int]:
@@ -198,10 +213,12 @@ if __name__ == "__main__":
         for make in (
             gist,
             seeds,
-            declining,
+            gist_errors,
+            other_labs,
             altered,
             casia_a,
             sound,
+            footsteps,
             gaf_ablations,
         )
     }

@@ -1,19 +1,19 @@
 """How the shipped recipes hold up on altered walks of held-out people, and on other labs' data."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from common import ROOT, real
 from runs import run
-from scipy.spatial.transform import Rotation
+from tally import Said, tally
 
-from gaitzoo.joints import LAYOUTS, opposites
+from gaitzoo.data.sources import detect_source
 from gaitzoo.readers import read
-from gaitzoo.recordings import Array, Skeleton
+from gaitzoo.recordings import Array, Skeleton, Sound
 from gaitzoo.training.fold_outputs import FoldOutputs
-from gaitzoo.zoo.predictor import Prediction
+from gaitzoo.zoo.predictor import Predictor
 
 Change = Callable[[Skeleton, np.random.Generator], Skeleton]
 
@@ -32,72 +32,91 @@ def directions(rng: np.random.Generator, count: int) -> Array:
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+def in_place(walk: Skeleton) -> Skeleton:
+    """As on a treadmill: the straight line that best fits the pelvis's path is taken away."""
+    pelvis, times = walk.positions[:, 0], walk.times - walk.times.mean()
+    tracked = (abs(pelvis).max(1) < 20) & pelvis.any(1)  # metres: the rest is garbage
+    velocity = np.polyfit(times[tracked], pelvis[tracked], 1)[0]
+    return moved(walk, walk.positions - times[:, None, None] * velocity)
+
+
 CHANGES: dict[str, Change] = {
     "As recorded": lambda w, _: w,
-    "Mirrored": lambda w, _: replace(w, positions=w.positions[:, opposites(w.joints)] * [-1, 1, 1]),
-    "Tilted by 10 degrees": lambda w, rng: moved(
-        w, w.positions @ Rotation.from_rotvec(10 * directions(rng, 1)[0], degrees=True).as_matrix()
-    ),
     "At 15 Hz": lambda w, _: thinned(w, slice(None, None, 2)),
-    "Kinect v1's joints": lambda w, _: replace(
-        w, positions=w.positions[:, :20], joints=LAYOUTS["kinect-v1"]
-    ),
     "Each joint offset by 5 cm": lambda w, rng: moved(w, w.positions + 0.05 * directions(rng, 25)),
+    "In place": lambda w, _: in_place(w),
+    "Played backwards": lambda w, _: replace(
+        w, positions=w.positions[::-1], times=w.times[-1] - w.times[::-1]
+    ),
 }
 
 
-def top(said: Prediction) -> str | None:
-    return max(said.probabilities, key=said.probabilities.__getitem__, default=None)
-
-
-def altered_walks(name: str) -> dict[str, dict[str, float]]:
+def altered_walks(name: str) -> dict[str, dict[str, int]]:
     """Each fold's model on one file of each of its test walks, the sensors in turn."""
     kept, rng = FoldOutputs(run(name)), np.random.default_rng(0)
-    truth, answers = [], {title: [] for title in CHANGES}
+    answers: dict[str, list[Said]] = {title: [] for title in CHANGES}
     for number, fold in enumerate(kept.folds):
         predictor = kept.predictor(number)
-        rows = [
-            kept.rows[index] for place, index in enumerate(fold.test) if place % 6 == place // 6 % 6
-        ]
+        rows = [kept.rows[i] for place, i in enumerate(fold.test) if place % 6 == place // 6 % 6]
         walks = [read(row.path) for row in rows]
-        truth += [row.label for row in rows]
         for title, change in CHANGES.items():
             with np.errstate(all="ignore"):
-                answers[title] += predictor.predict([change(walk, rng) for walk in walks])
-    truth = np.array(truth)
-    return {
-        title: {
-            "accuracy": np.mean([top(each) for each in said] == truth),
-            "pathological": np.mean(([each.label for each in said] == truth)[truth != "normal"]),
-            "declined": np.mean([each.label is None for each in said]),
-        }
-        for title, said in answers.items()
-    }
+                said = predictor.predict([change(walk, rng) for walk in walks])
+            answers[title] += [(row.label, p.label) for row, p in zip(rows, said, strict=True)]
+    return {title: tally(said) for title, said in answers.items()}
 
 
-def healthy_people(name: str, silhouettes: bool = False) -> dict[str, float]:
-    """What the model refitted on all of GIST says of other labs' healthy walkers."""
+def _listed(predictor: Predictor, manifest: str, **options: object) -> list[Said]:
+    rows = detect_source(real(manifest)).rows
+    return [(r.label, predictor.predict([r.path], **r.reading, **options)[0].label) for r in rows]
+
+
+def _healthy(predictor: Predictor, paths: list[Path], **options: object) -> list[Said]:
+    return [("healthy", said.label) for said in predictor.predict(sorted(paths), **options)]
+
+
+OTHER_LABS: dict[str, Callable[[Predictor], list[Said]]] = {
+    "Kinect v1, a sensor that follows": lambda model: _healthy(
+        model,
+        list(real("kinect-v1-healthy").glob("*/*.txt")),
+        format=ROOT / "docs/formats/joint-a-row.yaml",
+    ),
+    "CMU motion capture": lambda model: _listed(model, "cmu-walks/manifest.csv"),
+    "Older adults, one cycle each": lambda model: _listed(model, "older-adults/manifest.csv"),
+    "KOA-PD-NM, OpenPose": lambda model: _listed(model, "koa-pd-nm/openpose.csv"),
+    "KOA-PD-NM, MediaPipe": lambda model: _listed(model, "koa-pd-nm/mediapipe.csv", aspect=16 / 9),
+    "CASIA-A silhouettes, three views": lambda model: _healthy(
+        model, list(real("casia-a").glob("*/*_*")), fps=25
+    ),
+}
+
+
+def other_labs(name: str) -> dict[str, dict[str, int]]:
+    """What the model trained on all of GIST says of each other lab's walks that it can read."""
     predictor = run(name).load()
-    if silhouettes:
-        clips = [
-            clip for clip in sorted(real("videos").glob("*/*.avi")) if "bkgrd" not in clip.name
-        ]
-        said = predictor.predict(sorted(real("casia-a").glob("*/00_*")) + clips, fps=25)
-    else:
-        paths = sorted(real("kinect-v1-healthy").glob("*/*.txt"))
-        said = predictor.predict(paths, format=ROOT / "docs/formats/joint-a-row.yaml")
-    labels = [each.label for each in said]
-    normal, declined = labels.count("normal"), labels.count(None)
+    takes = {
+        "KOA-PD-NM": predictor.config.preprocessing.get("dimensions") == 2,
+        "CASIA-A": predictor.input.kind == "templates",
+    }
     return {
-        "n": len(said),
-        "normal": normal,
-        "declined": declined,
-        "pathology": len(said) - normal - declined,
+        title: tally(score(predictor))
+        for title, score in OTHER_LABS.items()
+        if all(can for start, can in takes.items() if title.startswith(start))
     }
 
 
-if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        print(name, healthy_people(name, "icbam" in name), flush=True)
-        if "icbam" not in name:
-            print(*altered_walks(name).items(), sep="\n")
+def footsteps_in_noise(name: str, decibels: float) -> dict[str, int]:
+    """Each fold's model on its test clips, over pink noise this much quieter than the clip."""
+    kept, rng, answers = FoldOutputs(run(name)), np.random.default_rng(0), []
+    for number, fold in enumerate(kept.folds):
+        predictor = kept.predictor(number)
+        for row in (kept.rows[index] for index in fold.test):
+            clip = read(row.path)
+            spectrum = np.fft.rfft(rng.normal(size=len(clip.samples)))
+            noise = np.fft.irfft(
+                spectrum / np.sqrt(1 + np.arange(len(spectrum))), len(clip.samples)
+            )
+            noise *= clip.samples.std() / noise.std() * 10 ** (-decibels / 20)
+            said = predictor.predict([Sound(clip.samples + noise, clip.rate)])[0]
+            answers.append((row.label, said.label))
+    return tally(answers, well=["footsteps"])
