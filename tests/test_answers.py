@@ -10,9 +10,10 @@ import pytest
 from helpers import ROOT, masks, skeleton
 
 import gaitzoo
+from gaitzoo.data.preprocessing import as_recording
 from gaitzoo.inputs import Templates
 from gaitzoo.joints import LAYOUTS
-from gaitzoo.readers import read
+from gaitzoo.readers import Reading, read
 from gaitzoo.recordings import Pictures
 
 SIDE_JOINTS = [joint for joint in LAYOUTS["coco-17"] if joint in LAYOUTS["kinect-v2"]]
@@ -142,3 +143,11 @@ def test_real_silhouettes_are_told_to_be_from_the_side_or_the_front(real):
 
     assert set(map(view, real.glob("casia-a/*/00_3"))) == {"side"}
     assert set(map(view, real.glob("casia-a/*/90_3"))) == {"front"}
+
+
+def test_passes_in_opposite_directions_get_templates_of_their_own():
+    there = masks(cycles=3)
+    there_and_back = np.concatenate([there, 0 * there[:10], there[:, :, ::-1]])
+    input = Templates(size=32, template="gei", span="walk")
+    first, second = input.samples(as_recording(there_and_back, Reading())).values.astype(float)
+    assert abs(first - second[:, ::-1]).mean() < abs(first - second).mean() / 2

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -68,6 +68,10 @@ class Input(Settings):
     def mirror(self, samples: Any) -> Any:
         """A NumPy or torch batch with left and right exchanged."""
         return samples
+
+    def for_prediction(self) -> Self:
+        """These settings, less whatever is made only to train on. A bundle stores them."""
+        return self
 
     def updated(self, changes: dict[str, Any]) -> "Input":
         """These settings with `changes`; another `kind` starts from its own defaults."""

@@ -1,6 +1,7 @@
 """Inputs for networks that look at pictures: (H, W, C) uint8."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal
 
 import cv2
@@ -37,6 +38,7 @@ BROAD_CHEST = 0.21  # of the height
 MOST_LOPSIDED = 0.45  # the share of the upper body that its mirror image does not cover
 LEAST_GROWTH = 1.2  # of a walker's height in the picture: a stride's bounce is far less
 MOST_CROSSING = 0.75  # heights: less than one stride seen from the side
+LEAST_CROSSING = 0.1  # heights in a cycle: more than a body in place wavers
 # Shares of the body's area:
 MOST_FLICKER = 0.7  # that changes from one frame to the next
 LEAST_MOVEMENT = 0.02  # that differs from the usual outline
@@ -52,6 +54,7 @@ class Stepping:
     cycles: list[tuple[float, float]]
     doubt: str | None
     frontal: bool
+    across: Array  # the body's place from the left of the picture, in its heights
 
 
 class _Square(Input):
@@ -128,29 +131,23 @@ class Templates(_Square):
             return [(-np.inf, np.inf)]
         if self.span == "cycle":
             return walk.cycles
-        start, end = walk.cycles[0][0], walk.cycles[-1][1]
-        if end - start <= LONG_WALK:
-            return [(start, end)]
-        pieces = [walk.cycles[0]]
-        for start, end in walk.cycles[1:]:
-            if end - pieces[-1][0] <= PIECE_SECONDS:
-                pieces[-1] = (pieces[-1][0], end)
-            else:
-                pieces.append((start, end))
-        return pieces
+        return [piece for cycles in _passes(walk) for piece in _pieces(cycles)]
 
     def stepping(self, recording: Recording) -> Stepping:
         body = self._silhouettes(recording)
         if len(body.masks) < LEAST_FRAMES:
             raise NothingToScore(f"too short: under {LEAST_FRAMES} usable frames")
         # Enlarging the finished template gives the same picture as enlarging every frame.
-        detail = np.clip(np.median([len(mask) for mask in body.masks]), 32, self.size)
+        height = np.median([len(mask) for mask in body.masks])
+        detail = np.clip(height, 32, self.size)
         frames = align(body.masks, int(detail))
         curve = stride_curve(frames)
         frontal = _faces_the_camera(frames) and curve.std() < LEAST_FRONTAL_SPREAD
         steps_show = not frontal and curve.std() >= LEAST_SPREAD
         cycles = find_cycles(body.times, curve, overlap=self.overlap) if steps_show else []
-        return Stepping(frames, body.times, curve, cycles, body.doubt, frontal or _nears(body))
+        across = body.corners[:, 0] / height
+        frontal = frontal or _nears(body)
+        return Stepping(frames, body.times, curve, cycles, body.doubt, frontal, across)
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):
@@ -185,6 +182,29 @@ def square(image: Array) -> Array:
 def resize(image: Array, size: int) -> Array:
     method = cv2.INTER_AREA if len(image) > size else cv2.INTER_LINEAR
     return cv2.resize(image, (size, size), interpolation=method)
+
+
+def _passes(walk: Stepping) -> list[list[tuple[float, float]]]:
+    """The cycles, divided where the walker comes back the other way."""
+
+    def goes_left(cycle: tuple[float, float]) -> bool:
+        start, end = np.interp(cycle, walk.times, walk.across)
+        return bool(end - start < -LEAST_CROSSING)
+
+    return [list(cycles) for _, cycles in groupby(walk.cycles, goes_left)]
+
+
+def _pieces(cycles: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """One span over all the cycles or, if that would be long, one for every few seconds."""
+    if cycles[-1][1] - cycles[0][0] <= LONG_WALK:
+        return [(cycles[0][0], cycles[-1][1])]
+    pieces = [cycles[0]]
+    for start, end in cycles[1:]:
+        if end - pieces[-1][0] <= PIECE_SECONDS:
+            pieces[-1] = (pieces[-1][0], end)
+        else:
+            pieces.append((start, end))
+    return pieces
 
 
 def _domain(recording: Recording, walk: Stepping) -> Domain:

@@ -1,7 +1,7 @@
 """Inputs for networks that listen. Unlike the others, they need torch."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import xxhash
@@ -88,6 +88,9 @@ class SoundSeries(_Windows):
     @property
     def shape(self) -> tuple[int, ...]:
         return (SERIES * (1 + self.noisy_copies), SERIES_LENGTH)
+
+    def for_prediction(self) -> Self:
+        return self.model_copy(update={"noisy_copies": 0})
 
     def describe(self, windows: Any) -> Array:
         from gaitzoo.transforms.sound_features import window_series

@@ -21,8 +21,8 @@ STRIDE_SECONDS = (0.8, 2.5)
 # The share of the ankles' swing that lies near one frequency. A walk has most of it there.
 LEAST_RHYTHM = 0.4
 # At the true aspect, a bone keeps its length as it swings. Another aspect is plausible if its bones
-# stretch at most this much more.
-MOST_STRETCH = 1.1
+# stretch at most this much more, which allows for a tracker's own errors.
+MOST_STRETCH = 1.25
 
 
 @dataclass

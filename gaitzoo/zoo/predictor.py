@@ -151,9 +151,6 @@ class Predictor:
     def _differences(self, decision: Decision, alternatives: Alternatives) -> Iterator[str]:
         for phrase, samples in alternatives.samples.items():
             other = self.decide(samples)
-            if decision.reason:
-                differs = not other.reason
-            else:
-                differs = other.probabilities.argmax() != decision.probabilities.argmax()
-            if differs:
+            another_class = other.probabilities.argmax() != decision.probabilities.argmax()
+            if another_class or (decision.reason and not other.reason):
                 yield f"it is also a plausible walk {phrase}, where the answer would differ"
