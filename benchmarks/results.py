@@ -9,7 +9,7 @@ import fusion
 import numpy as np
 import robustness
 import tally
-from common import ROOT, WORK, machine, table
+from common import ROOT, machine, table
 from runs import GAF_ABLATIONS, run
 
 from gaitzoo.files import write_text
@@ -54,13 +54,6 @@ def subjects(numbers: range) -> Callable[[dict[str, Any]], str]:
     return lambda m: percent(np.mean([m["per_subject"][f"human{n}"]["accuracy"] for n in numbers]))
 
 
-def minutes(name: str) -> str:
-    def show(metrics: dict[str, Any]) -> str:
-        return f"{metrics['seconds'] / 60:.1f} ({(WORK / name / 'threads').read_text()})"
-
-    return cell(name, show)
-
-
 def gist() -> str:
     rows = [
         [
@@ -71,7 +64,6 @@ def gist() -> str:
             cell(f"{name}-random"),
             paper,
             cell(loso, lambda m: f"{m['parameters'] / 1e6:.2f} M"),
-            minutes(loso),
         ]
         for title, name, paper in MODELS
     ]
@@ -83,7 +75,6 @@ def gist() -> str:
         "`random` (leaky)",
         "Paper",
         "Parameters",
-        "Minutes (threads)",
     ]
     return table(header, rows)
 
@@ -91,8 +82,7 @@ def gist() -> str:
 def seeds() -> str:
     names = [f"gait-tcn-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
     mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
-    each, times = ", ".join(map(cell, names)), ", ".join(map(minutes, names))
-    return f"{each}, a mean of **{mean}**; minutes {times}"
+    return f"{', '.join(map(cell, names))}, a mean of **{mean}**"
 
 
 def errors(name: str) -> list[str]:
@@ -197,34 +187,33 @@ def gaf_ablations() -> str:
     return table(["Variant", "ESC-10", "GIST, three subjects held out", *tally.HEADER], rows)
 
 
-def fused() -> tuple[str, int]:
-    errors = kept("gait-tcn-loso", "two-sensors", fusion.two_sensors)
-    composed = kept("gaf-audio-footsteps", "composed", fusion.composed_tasks)
+def _outcomes(counts: fusion.Counts) -> str:
+    keys = ("ill_called_well", "well_called_ill", "other_wrong", "declined")
+    conditions = list(next(iter(counts.values())))
     rows = (
-        [name, *each.values(), percent(composed[name]) if name in composed else ""]
-        for name, each in errors.items()
+        [name, *(" / ".join(str(own[title][key]) for key in keys) for title in conditions)]
+        for name, own in counts.items()
     )
-    return table(["Errors", *errors["Walks"], "Composed tasks: accuracy"], rows), composed["n"]
+    events = (sum(each.values()) for each in next(iter(counts.values())).values())
+    return table(["", *conditions], [*rows, ["Events", *events]])
 
+
+def two_sensors() -> str:
+    counts = kept("gait-tcn-loso", "two-sensors", fusion.two_sensors)
+    return _outcomes(counts)
+
+
+def composed_tasks() -> str:
+    counts = kept("gaf-audio-footsteps", "composed", fusion.composed_tasks)
+    return _outcomes(counts)
+
+
+TABLES = (
+    *(gist, seeds, gist_errors, altered, other_labs, casia_a),
+    *(sound, footsteps, gaf_ablations, two_sensors, composed_tasks),
+)
 
 if __name__ == "__main__":
-    parts = {
-        make.__name__: make()
-        for make in (
-            gist,
-            seeds,
-            gist_errors,
-            other_labs,
-            altered,
-            casia_a,
-            sound,
-            footsteps,
-            gaf_ablations,
-        )
-    }
-    fusion_table, events = fused()
+    tables = {make.__name__: make() for make in TABLES}
     template = (ROOT / "benchmarks/results.template.md").read_text()
-    write_text(
-        ROOT / "docs/results.md",
-        template.format(machine=machine(), fusion=fusion_table, events=events, **parts),
-    )
+    write_text(ROOT / "docs/results.md", template.format(machine=machine(), **tables))

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
 from common import WORK, casia_a, esc_10, real
 
 import gaitzoo
@@ -71,7 +70,6 @@ def run(name: str) -> Run:
     folder = WORK / name
     if not Run(folder).finished:
         gaitzoo.train(recipe, data(), out=folder, set=changes, resume=folder.exists())
-        (folder / "threads").write_text(str(torch.get_num_threads()))
     return Run(folder)
 
 

@@ -116,7 +116,7 @@ class Templates(_Square):
         walk = self.stepping(recording)
         count(recording.notes, "no cycle found, so one template of the whole walk", not walk.cycles)
         spans = np.array(self._spans(walk))
-        parts = [walk.frames[slice(*np.searchsorted(walk.times, span))] for span in spans]
+        parts = [walk.frames[first:stop] for first, stop in np.searchsorted(walk.times, spans)]
         images = (energy_image(part, self.template) * 255 for part in parts)
         return Samples(
             np.stack([self._resized(image) for image in images]),

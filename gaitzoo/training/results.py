@@ -41,7 +41,7 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
         parameters=recipe.model.settings,
         classes=experiment.classes,
         mirrored_classes=model.task.mirrored_classes,
-        preprocessing=recipe.input,
+        preprocessing=experiment.input.for_prediction().model_dump(mode="json"),
         fps=rates.pop() if len(rates) == 1 else None,
         healthy=list(rule.healthy),
         domains=rule.domains,

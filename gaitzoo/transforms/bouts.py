@@ -4,7 +4,7 @@ Only standing, turning, the step into or out of either, and what is no walk at a
 Short or uneven strides stay, because they are what a limp looks like.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -53,7 +53,7 @@ def find_bouts(
     """
     stretches = clean_stretches(skeleton, joints, fps)
     bouts: list[Stretch] = []
-    left_out: Counter[str] = Counter()  # seconds, by reason
+    left_out: dict[str, float] = defaultdict(float)  # seconds, by reason
     standing = 0.0
     for stretch in stretches:
         moving = _between_stands(stretch)
@@ -81,10 +81,9 @@ def in_pieces(bouts: Sequence[Stretch]) -> list[Stretch]:
     return pieces
 
 
-def _main_reason(stretches: list[Stretch], left_out: Counter[str]) -> str:
-    if left_out.keys() - {FEW_STEPS}:
-        del left_out[FEW_STEPS]
-        return left_out.most_common(1)[0][0]
+def _main_reason(stretches: list[Stretch], left_out: dict[str, float]) -> str:
+    if reasons := [reason for reason in left_out if reason != FEW_STEPS]:
+        return max(reasons, key=left_out.__getitem__)
     # The legs hardly moved. That may be for the view or the posture, which is the truer reason.
     reasons = [reason for stretch in stretches for reason in _probe(stretch)[1]]
     return Counter(reasons).most_common(1)[0][0] or FEW_STEPS
@@ -127,7 +126,7 @@ def _frames_of_first_step(apart: Array) -> int:
     return max(int(moved[:end].argmax()) - 1, 0)
 
 
-def _straight_walking(stretch: Stretch, left_out: Counter[str]) -> list[Stretch]:
+def _straight_walking(stretch: Stretch, left_out: dict[str, float]) -> list[Stretch]:
     """The bouts in a stretch with no stand. The seconds that are no bout go into `left_out`."""
     if stretch.seconds < SHORTEST_STRETCH:
         left_out[FEW_STEPS] += stretch.seconds

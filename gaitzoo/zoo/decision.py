@@ -47,6 +47,11 @@ class Decision:
     reason: str | None
     parts: list[Part] = field(default_factory=list)
 
+    @property
+    def top(self) -> int:
+        """The likeliest class, whether or not it is answered."""
+        return int(self.probabilities.argmax())
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -90,7 +95,7 @@ class Rule:
 
     def label(self, decision: Decision) -> str | None:
         """The class that is answered; None if the recording is declined."""
-        return None if decision.reason else self.classes[decision.probabilities.argmax()]
+        return None if decision.reason else self.classes[decision.top]
 
     def _on_outputs(self, logits: Array, distances: Array, shifted: Array | bool) -> list[Decision]:
         probabilities = self.calibration.probabilities(logits)
@@ -111,7 +116,7 @@ class Rule:
         if not any(part.label for part in parts):
             return replace(whole, reason=UNFAMILIAR)
 
-        overall = self.classes[whole.probabilities.argmax()]
+        overall = self.classes[whole.top]
         ill = {part.label for part in parts if part.label and part.label not in self.healthy}
         # In a shifted domain, a tracker's slips can pass for a limp, so the whole must be sure too.
         sure = not shifted or whole.probabilities.max() >= self.calibration.shifted_floor

@@ -151,6 +151,5 @@ class Predictor:
     def _differences(self, decision: Decision, alternatives: Alternatives) -> Iterator[str]:
         for phrase, samples in alternatives.samples.items():
             other = self.decide(samples)
-            another_class = other.probabilities.argmax() != decision.probabilities.argmax()
-            if another_class or (decision.reason and not other.reason):
+            if other.top != decision.top or (decision.reason and not other.reason):
                 yield f"it is also a plausible walk {phrase}, where the answer would differ"
