@@ -94,6 +94,16 @@ def test_an_export_goes_into_a_folder_of_hidden_files_and_keeps_them(monkeypatch
         gaitzoo.export(WEIGHTS, ".")
 
 
+def test_an_export_is_refused_for_a_fault_that_probabilities_hide(monkeypatch):
+    pytest.importorskip("onnxscript")
+    engine = gaitzoo.load(WEIGHTS).engine
+    monkeypatch.setattr("gaitzoo.zoo.export._to_onnx", lambda _: b"")
+    monkeypatch.setattr("gaitzoo.zoo.export.OnnxEngine", lambda _: lambda x: [engine(x)[0] + 5])
+    with pytest.raises(GaitzooError, match="in a logit: not written"):
+        gaitzoo.export(WEIGHTS, "out")
+    assert not Path("out").exists()
+
+
 def test_the_demo_goes_into_a_folder_of_hidden_files_and_not_into_one_in_use(monkeypatch):
     monkeypatch.setattr(cohorts, "COHORTS", {"kinect": lambda root: (root / "walk.csv").touch()})
     folder = with_hidden_files("demo/kinect")

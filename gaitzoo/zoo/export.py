@@ -30,6 +30,8 @@ from gaitzoo.zoo.onnx_engine import NEEDS_ONNX, OnnxEngine
 from gaitzoo.zoo.state import restore
 
 TOLERANCE = 2e-3  # of a probability
+# Of the largest logit. A model can be sure of a random sample, and then probabilities hide a fault.
+LOGIT_TOLERANCE = 0.01
 
 
 class _ReadOut(nn.Module):
@@ -81,13 +83,17 @@ def _export_network(folder: Path, config: Config, out: Path) -> float:
     for count in (1, 5):  # neither is the size that was traced
         samples = network.example(count)
         with torch.inference_mode():
-            logits = network(samples).numpy(), engine(samples.numpy())[0]
-        original, exported = map(config.calibration.probabilities, logits)
-        difference = float(np.max([difference, np.abs(original - exported).max()]))
-    if not difference <= TOLERANCE:
-        raise GaitzooError(
-            f"The export differs from the original by {difference:.2g}: not written."
-        )
+            original = network(samples).numpy()
+        exported = engine(samples.numpy())[0]
+        logit_gap = np.abs(original - exported).max() / max(np.abs(original).max(), 1)
+        probabilities = config.calibration.probabilities
+        gap = float(np.abs(probabilities(original) - probabilities(exported)).max())
+        if not (gap <= TOLERANCE and logit_gap <= LOGIT_TOLERANCE):  # so that NaN fails too
+            raise GaitzooError(
+                f"The export differs from the original by {gap:.2g} in a probability and "
+                f"{logit_gap:.1%} in a logit: not written."
+            )
+        difference = max(difference, gap)
     write_bundle(out, config, {PROTOTYPES: tensors[PROTOTYPES]}, {ONNX: graph})
     return difference
 
