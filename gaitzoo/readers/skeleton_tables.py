@@ -46,14 +46,15 @@ def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
     header = head and _header(head, format, layout_comes_first=not reading.layout)
     if head and header:
         return to_skeleton(_poses(table, head, header, format), format, reading)
+    # Before the search for joints' names in every cell, which takes a hundred times as long.
+    if head and (skeleton := read_gist(table, head.start, head.first)):
+        return skeleton
     if poses := read_joint_rows(table, format):
         return to_skeleton(poses, format, reading)
     if format.rows == "joints":
         raise RecordingError("no line holds a joint's name and its coordinates")
     if head is None:
         raise RecordingError("the table has no rows of numbers that could be poses")
-    if skeleton := read_gist(table, head.start, head.first):
-        return skeleton
     if format.layout:
         return to_skeleton(_poses(table, head, _by_position(head, format), format), format, reading)
     raise RecordingError(advice(table, head))
