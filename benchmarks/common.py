@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from gaitzoo.files import write_csv
+from gaitzoo.core.files import write_csv
 
 ROOT = Path(__file__).parents[1]
 WORK = Path(os.environ.get("GAITZOO_BENCHMARK_RUNS", ROOT / "runs" / "benchmarks"))

@@ -12,8 +12,8 @@ from common import ROOT, measured, real, seconds, table
 from formats import Written, every_format
 
 import gaitzoo
+from gaitzoo.core.files import write_csv
 from gaitzoo.data.sources import open_source
-from gaitzoo.files import write_csv
 from gaitzoo.readers import Reading, archives, read
 from gaitzoo.recordings import Pictures
 

@@ -17,7 +17,7 @@ from gaitzoo.demo import camera
 from gaitzoo.demo.cohorts import write_frames
 from gaitzoo.demo.microphone import RATE, footsteps
 from gaitzoo.demo.walker import GAITS, Person, walk
-from gaitzoo.joints import LAYOUTS
+from gaitzoo.recordings.joints import LAYOUTS
 
 
 class Written(NamedTuple):

@@ -12,16 +12,16 @@ import numpy as np
 from robustness import Change, moved, thinned
 from runs import run
 
+from gaitzoo.evaluation.fold_outputs import FoldOutputs
+from gaitzoo.evaluation.joined_runs import JoinedRuns
+from gaitzoo.evaluation.row_outputs import RowOutputs
+from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.fusion.evidence import Event, create_fusion
+from gaitzoo.inference.decision import Decision, Rule
+from gaitzoo.inference.fused import opinion_of
+from gaitzoo.inference.panel import Verdict
 from gaitzoo.readers import read
 from gaitzoo.recordings import Skeleton
-from gaitzoo.training.fold_outputs import FoldOutputs
-from gaitzoo.training.joined_runs import JoinedRuns
-from gaitzoo.training.row_outputs import RowOutputs
-from gaitzoo.training.run_folder import Run
-from gaitzoo.zoo.decision import Decision, Rule
-from gaitzoo.zoo.fused import opinion_of
-from gaitzoo.zoo.panel import Verdict
 
 SENSORS = ("1", "2")
 STRATEGIES = {

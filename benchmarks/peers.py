@@ -17,14 +17,14 @@ import torch
 from common import real, seconds
 
 import gaitzoo
+from gaitzoo.core.parallel import in_parallel
 from gaitzoo.demo import camera
 from gaitzoo.demo.cohorts import cached_cohort
 from gaitzoo.demo.walker import Person, walk
 from gaitzoo.inputs import Templates
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.nets.precision import has_bf16
-from gaitzoo.parallel import in_parallel
 from gaitzoo.readers import read
+from gaitzoo.recordings.joints import LAYOUTS
 
 Row = tuple[str, str, float, float, float]  # work, the peer, its seconds, ours, the target ratio
 

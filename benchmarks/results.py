@@ -12,7 +12,7 @@ import tally
 from common import ROOT, machine, table
 from runs import GAF_ABLATIONS, run
 
-from gaitzoo.files import write_text
+from gaitzoo.core.files import write_text
 from gaitzoo.reports.wording import percent
 
 # Each row's title, its runs' name, and the published accuracy on GIST.

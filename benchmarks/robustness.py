@@ -10,10 +10,10 @@ from runs import run
 from tally import Said, tally
 
 from gaitzoo.data.sources import detect_source
+from gaitzoo.evaluation.fold_outputs import FoldOutputs
+from gaitzoo.inference.predictor import Predictor
 from gaitzoo.readers import read
 from gaitzoo.recordings import Array, Skeleton, Sound
-from gaitzoo.training.fold_outputs import FoldOutputs
-from gaitzoo.zoo.predictor import Predictor
 
 Change = Callable[[Skeleton, np.random.Generator], Skeleton]
 

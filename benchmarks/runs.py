@@ -14,7 +14,7 @@ from typing import Any
 from common import WORK, casia_a, esc_10, real
 
 import gaitzoo
-from gaitzoo.training.run_folder import Run
+from gaitzoo.evaluation.run_folder import Run
 
 GIST, SOUNDS = partial(real, "gist"), partial(real, "sounds/manifest.csv")
 EIGHT_ONE_ONE = {"protocol": "random", "protocol.test": 0.1, "protocol.validation": 0.111}

@@ -5,8 +5,8 @@ import shutil
 from common import ROOT
 from runs import RUNS, run
 
+from gaitzoo.inference.bundle import read_config
 from gaitzoo.reports.wording import card_lines
-from gaitzoo.zoo.bundle import read_config
 
 SHIPPED = {
     "gait-tcn.gist": "gait-tcn-loso",

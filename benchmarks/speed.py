@@ -17,8 +17,8 @@ from common import ROOT, machine, table
 from features import features, odds_and_ends, readers
 from peers import COMPARISONS, Row
 
-from gaitzoo.console import console
-from gaitzoo.files import write_text
+from gaitzoo.core.console import console
+from gaitzoo.core.files import write_text
 
 Comparison = Callable[[Path], Iterator[Row]]
 

@@ -4,7 +4,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterable
 
-from gaitzoo.training.run_folder import Run
+from gaitzoo.evaluation.run_folder import Run
 
 HEADER = ["Ill called well", "Well called ill", "Declined"]
 WELL = ("normal", "healthy")  # what the benchmarks' data sets call their healthy walks

@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gaitzoo.errors import GaitzooError as GaitzooError
-from gaitzoo.registry import DATASETS, FUSION, MODELS, WEIGHTS
+from gaitzoo.core.errors import GaitzooError as GaitzooError
+from gaitzoo.core.registry import DATASETS, FUSION, MODELS, WEIGHTS
 
 if TYPE_CHECKING:
+    from gaitzoo.inference.loading import load as load
     from gaitzoo.models.factory import create_model as create_model
     from gaitzoo.training.datamodule import create_datamodule as create_datamodule
     from gaitzoo.training.train import train as train
-    from gaitzoo.zoo.loading import load as load
 
 list_models, register_model = MODELS.names, MODELS.register
 list_datasets, register_dataset = DATASETS.names, DATASETS.register
@@ -21,7 +21,7 @@ _HOMES = {
     "Boosted": "models.boosting",
     "Classifier": "models.gradient",
     "Dataset": "data.dataset",
-    "Prediction": "zoo.predictor",
+    "Prediction": "inference.predictor",
     "Row": "data.dataset",
     "Skeleton": "recordings",
     "SkeletonClassifier": "models.skeleton",
@@ -29,12 +29,12 @@ _HOMES = {
     "Task": "models.task",
     "create_datamodule": "training.datamodule",
     "create_model": "models.factory",
-    "evaluate": "training.evaluate",
-    "export": "zoo.export",
-    "fuse": "training.fuse",
+    "evaluate": "evaluation.evaluate",
+    "export": "inference.export",
+    "fuse": "evaluation.fuse",
     "inspect": "reports.inspection",
-    "list_recipes": "recipe_files",
-    "load": "zoo.loading",
+    "list_recipes": "core.recipe_files",
+    "load": "inference.loading",
     "train": "training.train",
     "write_report": "reports.prediction_report",
     "write_demo": "demo.cohorts",

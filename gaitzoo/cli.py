@@ -15,12 +15,12 @@ import typer
 from typer import Argument, Option
 
 import gaitzoo
-from gaitzoo.console import console
-from gaitzoo.errors import GaitzooError
-from gaitzoo.garbage import uncollected
+from gaitzoo.core.collector import uncollected
+from gaitzoo.core.console import console
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.termination import exit_on_sigterm
 from gaitzoo.reports.terminal import say, show_prediction, show_results, show_table
 from gaitzoo.reports.wording import card_lines
-from gaitzoo.termination import exit_on_sigterm
 
 app = typer.Typer(
     help="Tell kinds of gait, and people, apart from silhouettes, video, skeletons and sound.",
@@ -95,7 +95,7 @@ def train(
     **reading: Any,
 ) -> None:
     """Train a recipe and score it. With no --data, on simulated recordings."""
-    from gaitzoo.settings import parse_changes
+    from gaitzoo.core.settings import parse_changes
 
     options = {"protocol": protocol, "out": out, "set": parse_changes(changes or []), **reading}
     _show_run(_api("train")(recipe, data, resume=resume, **options))
@@ -169,7 +169,7 @@ def fuse(
     changes: Annotated[list[str] | None, Option("--set", help="key=value of the strategy.")] = None,
 ) -> None:
     """Combine runs of any models or sensors into one model."""
-    from gaitzoo.settings import parse_changes
+    from gaitzoo.core.settings import parse_changes
 
     named = all("=" in run and not Path(run).exists() for run in runs)
     sources = dict(run.split("=", 1) for run in runs) if named else runs
@@ -220,8 +220,8 @@ def list_(what: Annotated[Listing | None, Argument()] = None) -> None:
 
 
 def _card(name: str) -> list[tuple[str, str]]:
-    from gaitzoo.zoo.bundle import read_config
-    from gaitzoo.zoo.loading import find_bundle
+    from gaitzoo.inference.bundle import read_config
+    from gaitzoo.inference.loading import find_bundle
 
     try:
         return card_lines(read_config(find_bundle(name)))

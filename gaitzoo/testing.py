@@ -10,12 +10,12 @@ import pytorch_lightning as pl
 import torch
 from torch.utils.data import DataLoader, TensorDataset
 
+from gaitzoo.inference.bundle import PROTOTYPES, Config, write_bundle
+from gaitzoo.inference.engine import TorchEngine
+from gaitzoo.inference.loading import load
+from gaitzoo.inference.state import named_backbones, tensors_of
 from gaitzoo.models.base import Batch, GaitModel
 from gaitzoo.models.factory import create_model, model_settings
-from gaitzoo.zoo.bundle import PROTOTYPES, Config, write_bundle
-from gaitzoo.zoo.engine import TorchEngine
-from gaitzoo.zoo.loading import load
-from gaitzoo.zoo.state import named_backbones, tensors_of
 
 CLASSES, SAMPLES = ["a", "b", "c"], 12
 

@@ -7,8 +7,8 @@ import numpy as np
 import yaml
 from helpers import skeleton
 
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers import Reading, read
+from gaitzoo.recordings.joints import LAYOUTS
 
 WALK = skeleton()
 JOINTS = LAYOUTS["kinect-v2"]

@@ -12,9 +12,9 @@ from helpers import ROOT, masks, skeleton
 import gaitzoo
 from gaitzoo.data.preprocessing import as_recording
 from gaitzoo.inputs import Templates
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers import Reading, read
 from gaitzoo.recordings import Pictures
+from gaitzoo.recordings.joints import LAYOUTS
 
 SIDE_JOINTS = [joint for joint in LAYOUTS["coco-17"] if joint in LAYOUTS["kinect-v2"]]
 

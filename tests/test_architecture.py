@@ -4,9 +4,8 @@ from helpers import ROOT
 
 # A module may import from its own layer and those above it in this list.
 LAYERS = """
-errors termination console garbage parallel joints recordings files settings registry
-recipe_files weights
-readers transforms inputs demo data nets models fusion zoo reports training testing cli __main__
+core recordings weights gait tracking readers vision sound inputs demo data
+nets targets models fusion inference reports evaluation training testing cli __main__
 """.split()
 
 

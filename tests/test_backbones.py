@@ -8,9 +8,9 @@ import torch
 from safetensors.torch import save_file
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.inference.attribution import attribute
 from gaitzoo.nets.backbone import Backbone
-from gaitzoo.zoo.attribution import attribute
 
 TINY_TRANSFORMER = "test_vit"  # of 160 x 160 pictures
 

@@ -6,10 +6,10 @@ from helpers import skeleton
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
+from gaitzoo.gait.bouts import find_bouts
+from gaitzoo.gait.cleaning import ANKLES, FRAME_JOINTS
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows, Templates
 from gaitzoo.recordings import Notes
-from gaitzoo.transforms.bouts import find_bouts
-from gaitzoo.transforms.tracks import ANKLES, FRAME_JOINTS
 
 WALK = skeleton(cycles=6)
 AT = WALK.joints.index

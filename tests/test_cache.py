@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from helpers import python
 
-from gaitzoo import parallel
+from gaitzoo.core import parallel
+from gaitzoo.core.files import SCRATCH_PREFIX, cache_folder
 from gaitzoo.data import cache
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import open_source
-from gaitzoo.files import SCRATCH_PREFIX, cache_folder
 from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.readers import Reading
 

@@ -3,7 +3,7 @@ import pytest
 from helpers import skeleton
 from pose_tables import WALK, assert_walk, load, table
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 
 FAST = skeleton(fps=60, cycles=2)
 FRAMES = np.arange(len(FAST.times))

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from helpers import masks, save_frames
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.protocols import Protocol
 from gaitzoo.data.sources import detect_source, open_source
-from gaitzoo.errors import GaitzooError
 from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading
 

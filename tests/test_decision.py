@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from gaitzoo.zoo.bundle import read_config
-from gaitzoo.zoo.calibration import Calibration, fit_temperature
-from gaitzoo.zoo.decision import Part, Rule
-from gaitzoo.zoo.domains import Domains
-from gaitzoo.zoo.outputs import Outputs
+from gaitzoo.inference.bundle import read_config
+from gaitzoo.inference.decision import Part, Rule
+from gaitzoo.inference.domains import Domains
+from gaitzoo.targets.calibration import Calibration, fit_temperature
+from gaitzoo.targets.outputs import Outputs
 
 
 def test_a_known_temperature_is_recovered():

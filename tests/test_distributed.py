@@ -8,8 +8,8 @@ import pytest
 from helpers import QUICK, arguments, predictions, python
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
-from gaitzoo.training.run_folder import Run
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.evaluation.run_folder import Run
 
 DDP = QUICK | {"trainer.strategy": "ddp", "trainer.accelerator": "cpu", "protocol.folds": 2}
 SCRIPT = """

@@ -9,7 +9,7 @@ import pytest
 from helpers import QUICK, arguments, predictions, python, quick
 
 import gaitzoo
-from gaitzoo.files import write_csv
+from gaitzoo.core.files import write_csv
 from gaitzoo.models.base import GaitModel
 
 
@@ -61,7 +61,7 @@ def test_a_process_killed_outright_resumes():
 def test_reading_processes_end_with_a_parent_that_is_killed():
     script = """
 import os, time
-from gaitzoo import parallel
+from gaitzoo.core import parallel
 parallel.WORKERS = 2
 work = lambda _: (time.sleep(0.03), os.getpid(), bytes(10**6))
 for _, pid, _ in parallel.in_parallel(work, range(200), portable=True):

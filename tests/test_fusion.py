@@ -5,11 +5,11 @@ import pytest
 from helpers import predictions, quick, relabelled
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.fusion import Evidence, Fused, Fusion, rules, ttao
 from gaitzoo.fusion.evidence import Opinion, create_fusion
-from gaitzoo.training.run_folder import Run
-from gaitzoo.zoo.panel import Panel
+from gaitzoo.inference.panel import Panel
 
 MASSES = np.array([[[0.5, 0.2, 0.3], [0, 0.9, 0.1], [0.55, 0.1, 0.35]]])
 STRATEGIES = ["mean", "product", "dempster-shafer", "ttao-dset"]

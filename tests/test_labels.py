@@ -8,10 +8,10 @@ import pytest
 from helpers import person, predictions, quick, relabelled
 
 import gaitzoo
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.names import check_labels
 from gaitzoo.demo.walker import walk
-from gaitzoo.errors import GaitzooError
 from gaitzoo.training.sidedness import sides_by_name
 
 

@@ -7,8 +7,8 @@ import pytest
 from helpers import quick
 
 import gaitzoo
-from gaitzoo.files import fingerprint
-from gaitzoo.zoo.card import Provenance, file_marks
+from gaitzoo.core.files import fingerprint
+from gaitzoo.inference.card import Provenance, file_marks
 
 BRIEF = {"trainer.max_epochs": 1, "protocol.validation": 0}
 

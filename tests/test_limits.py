@@ -9,11 +9,11 @@ import soundfile
 import xlsxwriter
 from helpers import masks, save_frames, skeleton
 
-from gaitzoo.errors import GaitzooError, RecordingError
+from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.settings import read_yaml
 from gaitzoo.inputs import SkeletonWindows, Templates
 from gaitzoo.readers import images, read
-from gaitzoo.settings import read_yaml
-from gaitzoo.transforms import templates
+from gaitzoo.vision import templates
 
 
 def huge_table():

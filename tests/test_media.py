@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import save_frames
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.video import read_media
 from gaitzoo.recordings import Pictures, Sound

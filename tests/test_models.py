@@ -7,14 +7,14 @@ from torch import nn
 from torch_geometric.nn import DenseGCNConv
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.inputs import SkeletonWindows
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.models.boosting import circle_map, samme_alpha
 from gaitzoo.nets import backbone
 from gaitzoo.nets.fp_gcn import FrequencyFilter, GraphConv
 from gaitzoo.nets.graph import adjacency
 from gaitzoo.nets.st_gcn import STGCN
+from gaitzoo.recordings.joints import LAYOUTS
 from gaitzoo.testing import check_model
 from gaitzoo.training.recipe import load_recipe
 

@@ -8,9 +8,9 @@ import pytest
 from matplotlib.figure import Figure
 
 import gaitzoo
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import atomic, check_free
 from gaitzoo.demo import cohorts
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic, check_free
 
 WEIGHTS = "gait-tcn.gist"
 HIDDEN = {".DS_Store": "finder", "Thumbs.db": "explorer", ".git/HEAD": "ref: main"}
@@ -97,8 +97,10 @@ def test_an_export_goes_into_a_folder_of_hidden_files_and_keeps_them(monkeypatch
 def test_an_export_is_refused_for_a_fault_that_probabilities_hide(monkeypatch):
     pytest.importorskip("onnxscript")
     engine = gaitzoo.load(WEIGHTS).engine
-    monkeypatch.setattr("gaitzoo.zoo.export._to_onnx", lambda _: b"")
-    monkeypatch.setattr("gaitzoo.zoo.export.OnnxEngine", lambda _: lambda x: [engine(x)[0] + 5])
+    monkeypatch.setattr("gaitzoo.inference.export._to_onnx", lambda _: b"")
+    monkeypatch.setattr(
+        "gaitzoo.inference.export.OnnxEngine", lambda _: lambda x: [engine(x)[0] + 5]
+    )
     with pytest.raises(GaitzooError, match="in a logit: not written"):
         gaitzoo.export(WEIGHTS, "out")
     assert not Path("out").exists()

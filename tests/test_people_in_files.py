@@ -14,9 +14,9 @@ from pose_tables import (
     with_confidence,
 )
 
-from gaitzoo.errors import NothingToScore, RecordingError
-from gaitzoo.joints import LAYOUTS, opposites
+from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.readers import Reading, read
+from gaitzoo.recordings.joints import LAYOUTS, opposites
 
 FRAMES = np.arange(len(WALK.times))
 NOISE = np.random.default_rng(0).normal(0, 0.02, WALK.positions.shape)

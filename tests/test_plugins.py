@@ -6,8 +6,8 @@ import pytest
 from helpers import ROOT, python
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
-from gaitzoo.zoo.loading import find_bundle
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.inference.loading import find_bundle
 
 
 def test_installed_plugins_list_train_and_fuse(tmp_path, skeleton_run):

@@ -20,12 +20,12 @@ from pose_tables import (
     with_confidence,
 )
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.inputs import SkeletonWindows
-from gaitzoo.joints import LAYOUTS, both
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
 from gaitzoo.recordings import Skeleton
+from gaitzoo.recordings.joints import LAYOUTS, both
 
 FRAMES = np.arange(len(WALK.times))
 MEDIAPIPE = LAYOUTS["mediapipe"]

@@ -8,9 +8,9 @@ import pytest
 from helpers import ROOT, predictions, quick
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.training.experiment import Experiment
-from gaitzoo.training.fold_outputs import FoldOutputs
 
 SETTINGS = {"healthy": ["normal"], "domains": {"poses": ["2D"]}}
 

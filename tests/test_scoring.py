@@ -5,8 +5,8 @@ import pytest
 from sklearn import metrics
 
 from gaitzoo.data.dataset import Row
-from gaitzoo.training.gallery import match
-from gaitzoo.training.metrics import Answers, score
+from gaitzoo.evaluation.gallery import match
+from gaitzoo.evaluation.metrics import Answers, score
 
 RNG = np.random.default_rng(0)
 

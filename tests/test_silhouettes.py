@@ -5,15 +5,15 @@ import pytest
 from helpers import masks, person, save_frames
 from PIL import Image
 
+from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.demo import camera
 from gaitzoo.demo.cohorts import IST_GAITS
 from gaitzoo.demo.walker import walk
-from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
 from gaitzoo.readers.picture_kinds import grey
-from gaitzoo.transforms import templates
+from gaitzoo.vision import templates
 
 FRAMES = 255 * np.array([[[1, 1, 0, 0]], [[1, 0, 0, 0]], [[1, 1, 1, 0]], [[1, 0, 0, 0]]], np.uint8)
 WALK = masks()

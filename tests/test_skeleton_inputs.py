@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from gaitzoo.errors import NothingToScore
+from gaitzoo.core.errors import NothingToScore
+from gaitzoo.gait import features as gait_features
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows, Templates
-from gaitzoo.joints import opposites
 from gaitzoo.readers.gist import gist_skeleton
 from gaitzoo.recordings import Notes
-from gaitzoo.transforms import gait_features
+from gaitzoo.recordings.joints import opposites
 
 WALK = skeleton("steppage")
 WINDOWS = SkeletonWindows()

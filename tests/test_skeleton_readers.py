@@ -10,10 +10,10 @@ from helpers import ROOT, skeleton
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gaitzoo.errors import GaitzooError, NothingToScore, RecordingError
+from gaitzoo.core.errors import GaitzooError, NothingToScore, RecordingError
 from gaitzoo.inputs import SkeletonWindows
-from gaitzoo.joints import LAYOUTS, joint_named
 from gaitzoo.readers import Reading, read
+from gaitzoo.recordings.joints import LAYOUTS, joint_named
 
 WALK = skeleton()
 POSITIONS = WALK.positions.round(4) + 1

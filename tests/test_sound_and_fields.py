@@ -10,14 +10,14 @@ import torchaudio
 from pyts.image import GramianAngularField
 from scipy import signal, stats
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.inputs import LogMel, SoundSeries
 from gaitzoo.models.factory import create_model
 from gaitzoo.nets import fields
 from gaitzoo.readers import read
 from gaitzoo.recordings import Sound
-from gaitzoo.transforms import sound_features as features
-from gaitzoo.transforms.resampling import resample
+from gaitzoo.sound import features
+from gaitzoo.sound.resampling import resample
 
 RNG = np.random.default_rng(0)
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Protocol
-from gaitzoo.errors import GaitzooError
-from gaitzoo.training.held_out import barred, with_enough_held_out
+from gaitzoo.evaluation.held_out import barred, with_enough_held_out
 
 
 def cohort(sizes, walks=1, views=("",), fold=lambda label, number: ""):

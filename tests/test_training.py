@@ -10,7 +10,7 @@ import yaml
 from helpers import QUICK, arguments, predictions, python, quick, relabelled
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.training.datamodule import ShuffledBatches
 from gaitzoo.training.experiment import resolve
 from gaitzoo.training.recipe import load_recipe

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from helpers import masks
 
+from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.demo import camera
-from gaitzoo.errors import NothingToScore, RecordingError
 from gaitzoo.inputs import ColourFrames, Templates
 from gaitzoo.readers import Reading, read, video
-from gaitzoo.transforms.segmentation import find_walker
+from gaitzoo.vision.segmentation import find_walker
 
 TRUTH = masks(shape=(240, 480), cycles=3)
 CLOTHES = np.array([[40, 60, 120], [60, 50, 45]])

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from helpers import masks
 
-from gaitzoo.errors import NothingToScore, RecordingError
+from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading
 from gaitzoo.readers.arrays import from_array
-from gaitzoo.transforms.segmentation import find_walker
+from gaitzoo.vision.segmentation import find_walker
 
 SHAPE = (120, 320)
 RIGHTWARD = masks(cycles=3)

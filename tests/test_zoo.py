@@ -10,8 +10,8 @@ import pytest
 from helpers import ROOT, masks, predictions, python, save_frames, skeleton
 
 import gaitzoo
-from gaitzoo.errors import GaitzooError
-from gaitzoo.zoo.loading import find_bundle
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.inference.loading import find_bundle
 
 SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist"]
 NO_TORCH = """
@@ -105,7 +105,9 @@ def test_json_lines_come_in_order_and_one_bad_input_stops_no_other(demo, cli):
 
 @pytest.mark.parametrize("name", SKELETON_WEIGHTS)
 def test_bf16_gives_the_same_labels(name, monkeypatch):
-    monkeypatch.setattr("gaitzoo.zoo.engine.has_bf16", lambda on_gpu: True)  # emulated if need be
+    monkeypatch.setattr(
+        "gaitzoo.inference.engine.has_bf16", lambda on_gpu: True
+    )  # emulated if need be
     walks = [skeleton(gait, seed) for gait in ("normal", "steppage") for seed in range(3)]
     single, half = (gaitzoo.load(name, bf16=bf16).predict(walks) for bf16 in (False, True))
     assert [each.label for each in half] == [each.label for each in single]
@@ -113,7 +115,7 @@ def test_bf16_gives_the_same_labels(name, monkeypatch):
 
 
 def test_bf16_is_not_emulated(monkeypatch):
-    monkeypatch.setattr("gaitzoo.zoo.engine.has_bf16", lambda on_gpu: False)
+    monkeypatch.setattr("gaitzoo.inference.engine.has_bf16", lambda on_gpu: False)
     single, asked = (
         gaitzoo.load("gait-tcn.gist", bf16=b).predict(skeleton()) for b in (False, True)
     )

@@ -1,0 +1,1 @@
+"""From folders to batches of samples: data sets, splits, preprocessing and the cache."""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from filelock import FileLock
 
-from gaitzoo.files import SCRATCH_PREFIX, atomic, cache_folder, write_text
+from gaitzoo.core.files import SCRATCH_PREFIX, atomic, cache_folder, write_text
 from gaitzoo.recordings import Array
 
 LARGE_BYTES = 2**28  # from here on, rows are read from the file and not through the map

@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar
 
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import walk
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import walk
+from gaitzoo.core.settings import Settings
 from gaitzoo.readers import Reading
-from gaitzoo.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from unicodedata import normalize
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.dataset import Row
-from gaitzoo.errors import GaitzooError
 
 # Clinical scales run to 10 at most, some in half steps.
 HIGHEST_GRADE = 10

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from gaitzoo.console import progress
+from gaitzoo.core.console import progress
+from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.files import content_digest, fingerprint
 from gaitzoo.data.cache import Stored, cached, latest, rows_at
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
-from gaitzoo.errors import GaitzooError, RecordingError
-from gaitzoo.files import content_digest, fingerprint
 from gaitzoo.inputs import Input
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.readers import Reading
@@ -146,5 +146,6 @@ def _described(reading: Reading) -> list[Any]:
 def _code(input: type[Input]) -> list[str]:
     """Digests of the preprocessing code, so that an upgrade is never served an old result."""
     package = Path(__file__).parents[1]
-    parts = ("readers", "transforms", "inputs", "joints.py", "recordings.py")
-    return [_digest(p) for p in [*(package / p for p in parts), Path(getsourcefile(input) or "")]]
+    parts = ("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs")
+    sources = [source for part in parts for source in sorted((package / part).rglob("*.py"))]
+    return [_digest(source) for source in [*sources, Path(getsourcefile(input) or "")]]

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitzoo.errors import NothingToScore, RecordingError
+from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.core.parallel import in_parallel
+from gaitzoo.gait.guesses import is_guessed, request, second_guesses
 from gaitzoo.inputs import Input, Samples
-from gaitzoo.parallel import in_parallel
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
 from gaitzoo.recordings import Array, Notes, Recording, Skeleton
-from gaitzoo.transforms.guesses import is_guessed, request, second_guesses
 
 Source = str | PathLike[str] | Array | Recording
 Job = tuple[Source, Reading]

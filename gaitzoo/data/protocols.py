@@ -7,6 +7,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import natural_order
+from gaitzoo.core.settings import Settings
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.splitting import (
     Indices,
@@ -18,9 +21,6 @@ from gaitzoo.data.splitting import (
     labels_of,
     testable,
 )
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import natural_order
-from gaitzoo.settings import Settings
 
 # A class with fewer walks to train on cannot spare those that were held out for validation.
 SCARCE_WALKS = 5

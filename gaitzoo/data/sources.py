@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.registry import DATASETS
+from gaitzoo.core.settings import validate
 from gaitzoo.data.dataset import Dataset, Row, describe
 from gaitzoo.demo.cohorts import cached_cohort, is_simulated
-from gaitzoo.errors import GaitzooError
-from gaitzoo.registry import DATASETS
-from gaitzoo.settings import validate
 
 
 @dataclass(frozen=True)

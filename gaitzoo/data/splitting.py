@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
+from gaitzoo.core.files import natural_order
 from gaitzoo.data.dataset import Row
-from gaitzoo.files import natural_order
 
 Indices = list[int]
 # What must not lie on both sides of a split: a subject, a walk or a file.

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitzoo.demo.walker import Person, Walk
 from gaitzoo.recordings import Array
-from gaitzoo.transforms.drawing import DRAWN_JOINTS, OPTIONAL_JOINTS, draw
+from gaitzoo.vision.drawing import DRAWN_JOINTS, OPTIONAL_JOINTS, draw
 
 FLOOR = 0.88  # of the way down the picture
 

@@ -8,14 +8,21 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gaitzoo.console import console
+from gaitzoo.core.console import console
+from gaitzoo.core.files import (
+    atomic,
+    cache_folder,
+    check_free,
+    content_digest,
+    fingerprint,
+    write_csv,
+)
 from gaitzoo.demo import camera
 from gaitzoo.demo.microphone import RATE, footsteps
 from gaitzoo.demo.walker import GAITS, JOINTS, Person, Walk, walk
-from gaitzoo.files import atomic, cache_folder, check_free, content_digest, fingerprint, write_csv
 from gaitzoo.recordings import Array
-from gaitzoo.transforms.drawing import crop
-from gaitzoo.transforms.templates import align, gei
+from gaitzoo.vision.drawing import crop
+from gaitzoo.vision.templates import align, gei
 
 MARKER = "SIMULATED.txt"
 NOTICE = "These recordings are simulated. Scores on them prove only that the pipeline runs."

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from gaitzoo.joints import LAYOUTS, SIDES
 from gaitzoo.recordings import Array, Skeleton
+from gaitzoo.recordings.joints import LAYOUTS, SIDES
 
 JOINTS = LAYOUTS["kinect-v2"]
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from gaitzoo.core.registry import FUSION
+from gaitzoo.core.settings import Settings, validate
 from gaitzoo.data.names import plain
 from gaitzoo.recordings import Array
-from gaitzoo.registry import FUSION
-from gaitzoo.settings import Settings, validate
 
 
 class Opinion(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gaitzoo.errors import GaitzooError, RecordingError, unknown
+from gaitzoo.core.errors import GaitzooError, RecordingError, unknown
+from gaitzoo.core.settings import Settings, validate
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array, Recording
-from gaitzoo.settings import Settings, validate
 
 
 @dataclass

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from gaitzoo.errors import NothingToScore, RecordingError
+from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.gait.cycles import find_cycles
 from gaitzoo.inputs.base import Input, Samples
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import (
@@ -20,11 +21,10 @@ from gaitzoo.recordings import (
     Skeleton,
     count,
 )
-from gaitzoo.transforms.background import rgb
-from gaitzoo.transforms.cycles import find_cycles
-from gaitzoo.transforms.segmentation import find_walker
-from gaitzoo.transforms.side_view import side_view
-from gaitzoo.transforms.templates import align, energy_image, stride_curve
+from gaitzoo.vision.background import rgb
+from gaitzoo.vision.segmentation import find_walker
+from gaitzoo.vision.side_view import side_view
+from gaitzoo.vision.templates import align, energy_image, stride_curve
 
 LEAST_FRAMES = 5
 SHORTEST_WALK = 0.7  # seconds

@@ -5,12 +5,9 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field, field_validator
 
-from gaitzoo.errors import RecordingError
-from gaitzoo.inputs.base import Input, Samples
-from gaitzoo.joints import both, opposites
-from gaitzoo.recordings import Array, Recording, Skeleton, count
-from gaitzoo.transforms import gait_features
-from gaitzoo.transforms.body_frame import (
+from gaitzoo.core.errors import RecordingError
+from gaitzoo.gait import features as gait_features
+from gaitzoo.gait.body_axes import (
     FORWARD,
     LEFT,
     body_axes,
@@ -19,9 +16,12 @@ from gaitzoo.transforms.body_frame import (
     turn_to,
     window_starts,
 )
-from gaitzoo.transforms.bouts import find_bouts, in_pieces
-from gaitzoo.transforms.gait_features import FEATURES
-from gaitzoo.transforms.tracks import FRAME_JOINTS, PELVIS, Stretch
+from gaitzoo.gait.bouts import find_bouts, in_pieces
+from gaitzoo.gait.cleaning import FRAME_JOINTS, PELVIS, Stretch
+from gaitzoo.gait.features import FEATURES
+from gaitzoo.inputs.base import Input, Samples
+from gaitzoo.recordings import Array, Recording, Skeleton, count
+from gaitzoo.recordings.joints import both, opposites
 
 # Every Kinect tracks these. Arms are left out: they tell people apart better than gaits.
 LEGS_AND_TRUNK = ("pelvis", "chest", "head", *both("shoulder", "hip", "knee", "ankle", "foot"))

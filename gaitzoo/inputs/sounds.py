@@ -7,13 +7,13 @@ import numpy as np
 import xxhash
 from pydantic import Field
 
-from gaitzoo.errors import NothingToScore
+from gaitzoo.core.errors import NothingToScore
+from gaitzoo.gait.body_axes import window_starts
 from gaitzoo.inputs.base import Input, Samples
 from gaitzoo.readers.sound import read_sound
 from gaitzoo.recordings import Array, Pictures, Recording, Sound, count
-from gaitzoo.transforms.body_frame import window_starts
-from gaitzoo.transforms.resampling import resample
-from gaitzoo.transforms.room_noise import steady_noise
+from gaitzoo.sound.resampling import resample
+from gaitzoo.sound.room_noise import steady_noise
 
 SILENCE = 1e-5  # of full scale
 QUIET = 0.1  # of the loudest window's level
@@ -39,7 +39,7 @@ class _Windows(Input):
     def samples(self, recording: Recording) -> Samples:
         import torch
 
-        from gaitzoo.transforms.sound_features import FRAME, RATE
+        from gaitzoo.sound.features import FRAME, RATE
 
         sound = self.sound(recording)
         wave = torch.from_numpy(resample(sound.samples - sound.samples.mean(), sound.rate, RATE))
@@ -93,7 +93,7 @@ class SoundSeries(_Windows):
         return self.model_copy(update={"noisy_copies": 0})
 
     def describe(self, windows: Any) -> Array:
-        from gaitzoo.transforms.sound_features import window_series
+        from gaitzoo.sound.features import window_series
 
         copies = [windows, *(_in_noise(windows, copy) for copy in range(self.noisy_copies))]
         return np.concatenate([window_series(copy).numpy() for copy in copies], axis=1)
@@ -103,7 +103,7 @@ def _in_noise(windows: Any, copy: int) -> Any:
     """Each window in a noise of its own, which is the same on every run."""
     import torch
 
-    from gaitzoo.transforms.sound_features import FRAME, RATE
+    from gaitzoo.sound.features import FRAME, RATE
 
     def loudest(waves: torch.Tensor) -> torch.Tensor:
         return waves.unfold(1, FRAME, FRAME // 2).std(2).amax(1, keepdim=True)
@@ -128,6 +128,6 @@ class LogMel(_Windows):
         return (self.size, self.size, 1)
 
     def describe(self, windows: Any) -> Array:
-        from gaitzoo.transforms.sound_features import log_mel_picture
+        from gaitzoo.sound.features import log_mel_picture
 
         return log_mel_picture(windows, self.size).numpy()[..., None]

@@ -1,0 +1,1 @@
+"""LightningModules: a network, a target, and a way to learn."""

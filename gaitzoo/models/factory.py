@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.registry import MODELS
+from gaitzoo.core.settings import keyword_settings, validate
 from gaitzoo.inputs import Input
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.task import Optimizer, Task
 from gaitzoo.nets.backbone import backbones
-from gaitzoo.registry import MODELS
-from gaitzoo.settings import keyword_settings, validate
 
 
 def create_model(

@@ -8,12 +8,12 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from gaitzoo.gait.features import FEATURES, KINEMATIC
 from gaitzoo.inputs import CycleFeatures, SoundSeries
 from gaitzoo.inputs.sounds import SERIES
 from gaitzoo.models.boosting import MOST_MEMBERS, Boosted
 from gaitzoo.models.task import Task
 from gaitzoo.nets.gaf import FieldCNN, FieldRNN
-from gaitzoo.transforms.gait_features import FEATURES, KINEMATIC
 
 Members = Annotated[int, Field(ge=1, le=MOST_MEMBERS)]
 

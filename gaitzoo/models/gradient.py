@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.models.base import Batch, GaitModel
 from gaitzoo.models.task import Optimizer, Task
 

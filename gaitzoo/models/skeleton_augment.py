@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from gaitzoo.joints import opposites
+from gaitzoo.recordings.joints import opposites
 
 # How much each thing varies as a standard deviation. Lengths are in leg
 # lengths, and factors are logarithms.

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from gaitzoo.core.settings import Settings
 from gaitzoo.inputs import Input
-from gaitzoo.settings import Settings
 
 
 class Optimizer(Settings):

@@ -1,0 +1,1 @@
+"""Networks from samples to an embedding, as plain `nn.Module`s."""

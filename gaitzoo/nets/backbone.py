@@ -8,7 +8,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.nets.pretrained import USUAL_BACKBONE, load_from_file, load_published
 
 # What timm's networks raise for a picture, or an early end, that does not suit them.

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch_geometric.utils import add_remaining_self_loops, to_dense_adj, to_undirected
 
-from gaitzoo.joints import parents
+from gaitzoo.recordings.joints import parents
 
 
 def adjacency(joints: Sequence[str], *, directed: bool = False) -> Tensor:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
 
 USUAL_BACKBONE = "resnet18.a1_in1k"  # what messages offer in place of one that cannot work
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from gaitzoo.errors import GaitzooError, RecordingError
-from gaitzoo.files import children
+from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.files import children
 from gaitzoo.readers.archives import in_archive, read_archived
 from gaitzoo.readers.array_files import ARRAY_SUFFIXES, read_array_file
 from gaitzoo.readers.images import IMAGE_SUFFIXES, read_images

@@ -9,8 +9,8 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
-from gaitzoo.files import MAX_TEXT_BYTES, read_bytes
+from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.files import MAX_TEXT_BYTES, read_bytes
 from gaitzoo.readers.arrays import (
     VALUES_A_JOINT,
     array_poses,

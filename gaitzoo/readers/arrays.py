@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.images import as_bytes, from_frames
 from gaitzoo.readers.layouts import layouts_of
 from gaitzoo.readers.options import Reading

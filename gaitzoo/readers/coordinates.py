@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitzoo.joints import parents
 from gaitzoo.recordings import Array
+from gaitzoo.recordings.joints import parents
 
 SENTINELS = (-1, -99, -999, -1000, -9999, -99999, 9999, 99999)  # written for "not found"
 # Up to this confidence, over a fifth of OpenPose's and MediaPipe's joints in real side views are

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers.numbers import number, numeric_table
 from gaitzoo.readers.tables import Table
 from gaitzoo.recordings import Array, Notes, Skeleton, count
+from gaitzoo.recordings.joints import LAYOUTS
 
 JOINTS = LAYOUTS["kinect-v2"]
 COLUMNS = 1 + 4 * len(JOINTS)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from gaitzoo.errors import RecordingError
-from gaitzoo.joints import is_second_name
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.numbers import clock_reading, number
 from gaitzoo.readers.table_format import TableFormat
 from gaitzoo.readers.tables import HEADER_WITHIN, Table
+from gaitzoo.recordings.joints import is_second_name
 
 LEAST_JOINTS = 3
 _TITLE_LINES = 3  # among which a lone number may be a rate, as in Vicon's exports

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.coordinates import sample, seen_only
 from gaitzoo.recordings import Array
 

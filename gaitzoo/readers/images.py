@@ -9,9 +9,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from gaitzoo.errors import RecordingError
-from gaitzoo.files import read_bytes
-from gaitzoo.parallel import in_threads
+from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.files import read_bytes
+from gaitzoo.core.parallel import in_threads
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.picture_kinds import Kind, Loader, as_kind, grey, kind_of
 from gaitzoo.readers.table_format import load_format

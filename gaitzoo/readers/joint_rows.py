@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.clocks import Clock, runs_without_repeats
 from gaitzoo.readers.headers import LEAST_JOINTS, Head, part_named, stated_rate, trimmed, words
 from gaitzoo.readers.numbers import Parser, number, numeric_table

@@ -6,13 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from gaitzoo.joints import LAYOUTS
 from gaitzoo.readers import coordinates
 from gaitzoo.readers.headers import Head, part_named
 from gaitzoo.readers.layouts import fitting_layout
 from gaitzoo.readers.numbers import number
 from gaitzoo.readers.tables import Table
 from gaitzoo.recordings import Array
+from gaitzoo.recordings.joints import LAYOUTS
 
 SAMPLED_ROWS = 600
 MOST_BEFORE = 8  # columns before the first joint's

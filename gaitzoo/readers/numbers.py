@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.tables import Line, Table
 from gaitzoo.recordings import Array
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from gaitzoo.core.settings import Settings, validate
 from gaitzoo.recordings import DEFAULT_FPS
-from gaitzoo.settings import Settings, validate
 
 
 def _as_ratio(value: Any) -> Any:

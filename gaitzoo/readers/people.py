@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from gaitzoo.errors import NothingToScore, RecordingError
-from gaitzoo.files import natural_order
+from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.core.files import natural_order
 from gaitzoo.readers import identities
 from gaitzoo.readers.coordinates import is_seen, seen_only
 from gaitzoo.readers.steps import legs_of, walks

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from pydantic_core import from_json
 
-from gaitzoo.errors import NothingToScore, RecordingError
-from gaitzoo.files import natural_order, read_text
-from gaitzoo.garbage import uncollected
-from gaitzoo.joints import LAYOUTS
+from gaitzoo.core.collector import uncollected
+from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.core.files import natural_order, read_text
 from gaitzoo.readers.clocks import LONGEST_SKIP, Clock, usual_step
 from gaitzoo.readers.headers import LEAST_JOINTS
 from gaitzoo.readers.images import check_length
@@ -21,6 +20,7 @@ from gaitzoo.readers.options import Reading
 from gaitzoo.readers.poses import Poses, to_skeleton, unlabelled_poses
 from gaitzoo.readers.table_format import TableFormat, load_format
 from gaitzoo.recordings import Array, Skeleton, count
+from gaitzoo.recordings.joints import LAYOUTS
 
 _NTU_VALUES = 12  # for each joint: x, y and z first, and the tracking state last
 _MOST_LISTED = 5

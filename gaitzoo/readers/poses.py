@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gaitzoo.errors import NothingToScore, RecordingError
-from gaitzoo.joints import LAYOUTS
+from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.readers import coordinates
 from gaitzoo.readers.clocks import Clock, Timing, settle_unit, timing
 from gaitzoo.readers.layouts import check_layout, infer_layout
@@ -15,6 +14,7 @@ from gaitzoo.readers.people import follow_walker
 from gaitzoo.readers.steps import legs_of, step_times
 from gaitzoo.readers.table_format import TableFormat
 from gaitzoo.recordings import DEFAULT_ASPECT, Array, Notes, Skeleton, count
+from gaitzoo.recordings.joints import LAYOUTS
 
 
 @dataclass

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.clocks import SECONDS_IN, Clock, usual_step
 from gaitzoo.readers.headers import Head, words
 from gaitzoo.readers.numbers import Parser, clock_reading, frame_number

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.gist import read_gist
 from gaitzoo.readers.headers import (
     Head,

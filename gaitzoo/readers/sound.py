@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.video import MAX_SECONDS, first_track, open_media
 from gaitzoo.recordings import Array, Notes, Sound, count

@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from gaitzoo.errors import RecordingError, unknown
-from gaitzoo.joints import LAYOUTS, joint_named
+from gaitzoo.core.errors import RecordingError, unknown
+from gaitzoo.core.settings import Settings, read_yaml, validate
 from gaitzoo.readers.options import Aspect, Reading
-from gaitzoo.settings import Settings, read_yaml, validate
+from gaitzoo.recordings.joints import LAYOUTS, joint_named
 
 Column = PositiveInt | str  # counted from 1, or its name in the header
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
-from gaitzoo.files import read_text
+from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.files import read_text
 from gaitzoo.readers.workbooks import WORKBOOK_SUFFIXES, largest_sheet
 from gaitzoo.recordings import Array
 

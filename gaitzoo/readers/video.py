@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.errors import RecordingError
+from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.images import check_length, check_size, stated_fps
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Array, Frame, Pictures, Sound

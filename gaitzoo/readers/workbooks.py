@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
-from gaitzoo.errors import RecordingError
-from gaitzoo.files import MAX_TEXT_BYTES, read_bytes
+from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.files import MAX_TEXT_BYTES, read_bytes
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 MAX_CELLS = 50_000_000  # of a sheet. An .xls sheet cannot hold so many.

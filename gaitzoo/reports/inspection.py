@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.files import children
 from gaitzoo.data.dataset import Row
-from gaitzoo.data.manifest import is_manifest
+from gaitzoo.data.datasets.manifest import is_manifest
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import detect_source
 from gaitzoo.demo.cohorts import is_simulated
-from gaitzoo.errors import GaitzooError, RecordingError
-from gaitzoo.files import children
+from gaitzoo.gait.cleaning import FRAME_JOINTS
 from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.images import IMAGE_SUFFIXES
@@ -19,7 +20,6 @@ from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Recording, Skeleton, Sound
 from gaitzoo.reports.preview_file import preview_path, save_preview
 from gaitzoo.reports.previews import preview
-from gaitzoo.transforms.tracks import FRAME_JOINTS
 
 MOST_LABELS_LISTED = 12  # where the label is the person, there can be hundreds
 

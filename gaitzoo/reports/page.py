@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from gaitzoo.files import check_replaceable
+from gaitzoo.core.files import check_replaceable
 from gaitzoo.reports.wording import percent
 
 INK = "#1f5fa8"

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from gaitzoo.core.files import write_text
 from gaitzoo.data.preprocessing import preprocess
-from gaitzoo.files import write_text
+from gaitzoo.gait.features import FEATURES
+from gaitzoo.inference.fused import FusedPredictor
+from gaitzoo.inference.predictor import Prediction, Predictor
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows
 from gaitzoo.recordings import Array
 from gaitzoo.reports.page import check_report_path, embedded, figure, render
 from gaitzoo.reports.previews import show_poses, show_row
-from gaitzoo.transforms.gait_features import FEATURES
-from gaitzoo.zoo.fused import FusedPredictor
-from gaitzoo.zoo.predictor import Prediction, Predictor
 
 MOST_DRAWN = 50  # inputs; the rest get their numbers only
 
@@ -55,7 +55,7 @@ def _picture(predictor: Any, source: Any, options: dict[str, Any]) -> str | None
     clearest = samples[(logits[:, label] - logits.mean(1)).argmax()]
     heat = None
     if model := getattr(predictor.engine, "model", None):  # an export has no gradients
-        from gaitzoo.zoo.attribution import attribute
+        from gaitzoo.inference.attribution import attribute
 
         heat = attribute(model, clearest, label)
     if isinstance(predictor.input, SkeletonWindows):

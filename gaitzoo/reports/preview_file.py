@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.figure import Figure
 from PIL import ExifTags, Image
 
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic, check_replaceable
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import atomic, check_replaceable
 
 MARK = "gaitzoo inspect preview"
 VECTOR_FORMATS = ("svg", "pdf", "eps", "ps")

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from gaitzoo.gait.body_axes import FORWARD
+from gaitzoo.gait.cleaning import ANKLES, FRAME_JOINTS
 from gaitzoo.inputs import LogMel, SkeletonWindows, Templates
-from gaitzoo.joints import SIDES, parents
 from gaitzoo.recordings import Array, EnergyImages, Recording, Skeleton, Sound
+from gaitzoo.recordings.joints import SIDES, parents
 from gaitzoo.reports.page import INK, figure
-from gaitzoo.transforms.body_frame import FORWARD
-from gaitzoo.transforms.templates import energy_image
-from gaitzoo.transforms.tracks import ANKLES, FRAME_JOINTS
+from gaitzoo.vision.templates import energy_image
 
 SHOWN = 10
 

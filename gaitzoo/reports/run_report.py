@@ -6,7 +6,7 @@ import numpy as np
 
 from gaitzoo.reports import wording
 from gaitzoo.reports.page import INK, embedded, figure, literal, render
-from gaitzoo.zoo.answers import Answers
+from gaitzoo.targets.answers import Answers
 
 MOST_NAMED_CLASSES = 16
 MOST_IN_LEGEND = 11

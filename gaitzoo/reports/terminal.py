@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from gaitzoo.console import console
+from gaitzoo.core.console import console
 from gaitzoo.reports import wording
 
 out = Console(markup=False, highlight=False, emoji=False)

@@ -1,0 +1,1 @@
+"""Recipes, the DataModule, and the runner that trains each fold."""

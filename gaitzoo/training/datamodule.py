@@ -9,19 +9,19 @@ import torch
 from pytorch_lightning import LightningDataModule
 from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
-from gaitzoo.console import console
+from gaitzoo.core.console import console
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.settings import validate
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.data.sources import open_source
 from gaitzoo.demo.cohorts import NOTICE
-from gaitzoo.errors import GaitzooError
 from gaitzoo.models.base import Batch, GaitModel
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
-from gaitzoo.settings import validate
 from gaitzoo.training.encoding import encoded_copies, take
 from gaitzoo.training.sidedness import check_mirror
 

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gaitzoo.console import progress
+from gaitzoo.core.console import progress
+from gaitzoo.core.files import fingerprint
 from gaitzoo.data.cache import Stored, cached, rows_at
-from gaitzoo.files import fingerprint
+from gaitzoo.inference.batches import batches, joined
+from gaitzoo.inference.engine import as_arrays
 from gaitzoo.models.base import GaitModel
 from gaitzoo.nets.backbone import backbones
 from gaitzoo.recordings import Array
-from gaitzoo.zoo.batches import batches, joined
-from gaitzoo.zoo.engine import as_arrays
 
 
 def encoded_copies(model: GaitModel, samples: Stored, count: int) -> list[Stored]:

@@ -6,25 +6,25 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.protocols import Fold
 from gaitzoo.data.sources import open_source
-from gaitzoo.errors import GaitzooError
+from gaitzoo.evaluation.held_out import saves_all_data_model, with_enough_held_out
+from gaitzoo.evaluation.row_outputs import RowOutputs
+from gaitzoo.inference.bundle import read_config, read_tensors
+from gaitzoo.inference.loading import find_bundle
+from gaitzoo.inference.state import start_from
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.factory import create_model, has_mirror, model_input, model_settings
 from gaitzoo.recordings import Array
+from gaitzoo.targets.outputs import Outputs, class_prototypes, pool
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.encoding import read_out
 from gaitzoo.training.fitting import fit
-from gaitzoo.training.held_out import saves_all_data_model, with_enough_held_out
 from gaitzoo.training.recipe import Named, Recipe
-from gaitzoo.training.row_outputs import RowOutputs
 from gaitzoo.training.sidedness import check_mirror
-from gaitzoo.zoo.bundle import read_config, read_tensors
-from gaitzoo.zoo.loading import find_bundle
-from gaitzoo.zoo.outputs import Outputs, class_prototypes, pool
-from gaitzoo.zoo.state import start_from
 
 PROTOTYPE_ROWS = 200  # of each class: enough for a mean
 

@@ -16,12 +16,12 @@ from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from rich.progress import Progress
 
-from gaitzoo.console import console
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import atomic
+from gaitzoo.core.console import console
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import atomic
+from gaitzoo.core.termination import exit_on_sigterm
 from gaitzoo.models.base import GaitModel
 from gaitzoo.nets.precision import has_bf16
-from gaitzoo.termination import exit_on_sigterm
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.processes import cluster_plugins
 from gaitzoo.training.recipe import Recipe

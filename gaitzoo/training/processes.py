@@ -14,7 +14,7 @@ from pytorch_lightning.plugins.environments import ClusterEnvironment, Lightning
 from pytorch_lightning.utilities import rank_zero_only
 from torch import distributed
 
-from gaitzoo.errors import GaitzooError
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.training.recipe import Trainer
 
 _VARIABLE = "GAITZOO_RUNS"  # the folders of the first process's runs so far

@@ -6,13 +6,13 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.recipe_files import find_recipe
+from gaitzoo.core.settings import Settings, read_yaml, validate
 from gaitzoo.data.names import plain
 from gaitzoo.data.protocols import Protocol
-from gaitzoo.errors import GaitzooError, unknown
 from gaitzoo.models.task import Optimizer
 from gaitzoo.readers import Reading
-from gaitzoo.recipe_files import find_recipe
-from gaitzoo.settings import Settings, read_yaml, validate
 
 
 class Named(Settings):

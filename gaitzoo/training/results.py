@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from gaitzoo.data.names import listed
 from gaitzoo.data.splitting import testable
+from gaitzoo.evaluation.fold_outputs import FoldOutputs
+from gaitzoo.evaluation.leaks import Seen, split_leaks
+from gaitzoo.evaluation.metrics import card_scores, model_size
+from gaitzoo.evaluation.run_folder import ALL_DATA, Run
+from gaitzoo.inference.bundle import Config
+from gaitzoo.inference.card import Provenance, file_marks
+from gaitzoo.inference.state import load_tensors, named_backbones
 from gaitzoo.training.experiment import Experiment
-from gaitzoo.training.fold_outputs import FoldOutputs
-from gaitzoo.training.leaks import Seen, split_leaks
-from gaitzoo.training.metrics import card_scores, model_size
-from gaitzoo.training.run_folder import ALL_DATA, Run
-from gaitzoo.zoo.bundle import Config
-from gaitzoo.zoo.card import Provenance, file_marks
-from gaitzoo.zoo.state import load_tensors, named_backbones
 
 
 def finish(experiment: Experiment, run: Run, seconds: float) -> None:

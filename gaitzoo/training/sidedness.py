@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.cache import rows_at
 from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.data.splitting import Indices, Unit
-from gaitzoo.errors import GaitzooError
 from gaitzoo.inputs import Input
 from gaitzoo.recordings import Array
 

@@ -8,23 +8,23 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
-from gaitzoo.console import console
+from gaitzoo.core.console import console
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import check_free, fingerprint, write_text
+from gaitzoo.core.settings import validate
 from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold
 from gaitzoo.demo.cohorts import NOTICE
-from gaitzoo.errors import GaitzooError
-from gaitzoo.files import check_free, fingerprint, write_text
+from gaitzoo.evaluation.row_outputs import RowOutputs
+from gaitzoo.evaluation.run_folder import ALL_DATA, Run, Split
+from gaitzoo.inference.bundle import PROTOTYPES
+from gaitzoo.inference.state import tensors_of
 from gaitzoo.models.base import GaitModel
-from gaitzoo.settings import validate
 from gaitzoo.training import processes
 from gaitzoo.training.experiment import Experiment, resolve
 from gaitzoo.training.fitting import CHECKPOINT
 from gaitzoo.training.recipe import Recipe, load_recipe
 from gaitzoo.training.results import finish
-from gaitzoo.training.row_outputs import RowOutputs
-from gaitzoo.training.run_folder import ALL_DATA, Run, Split
-from gaitzoo.zoo.bundle import PROTOTYPES
-from gaitzoo.zoo.state import tensors_of
 
 MOST_SKIPPED_SHOWN = 10
 REFIT = "refit"  # the folder of a fold's second training, with its validation rows

@@ -1,0 +1,1 @@
+"""Scoring: a run's folder and fold outputs, leaks, `evaluate` and `fuse`."""

@@ -1,0 +1,175 @@
+"""`gaitzoo evaluate`: a finished model scored on labelled recordings."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaitzoo.core.console import progress
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import check_free
+from gaitzoo.data.cache import rows_at
+from gaitzoo.data.names import listed, plain
+from gaitzoo.data.prepared import Prepared, prepare
+from gaitzoo.data.protocols import Fold
+from gaitzoo.data.sources import detect_source
+from gaitzoo.evaluation.fold_outputs import describe
+from gaitzoo.evaluation.gallery import gallery_results
+from gaitzoo.evaluation.leaks import Seen
+from gaitzoo.evaluation.metrics import score
+from gaitzoo.evaluation.run_folder import Run
+from gaitzoo.inference.batches import batches, joined
+from gaitzoo.inference.decision import Decision
+from gaitzoo.inference.loading import load
+from gaitzoo.inference.predictor import Predictor
+from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.outputs import Outputs
+
+
+def evaluate(
+    model: str | Path,
+    data: str | Path,
+    *,
+    protocol: str | None = None,
+    out: str | Path | None = None,
+    **reading: Any,
+) -> Run:
+    """Score a finished model on labelled recordings.
+
+    Args:
+        model: A name from the zoo, a bundle or a run folder.
+        data: A manifest, or a folder in a known layout.
+        protocol: None scores every recording. `"gallery-probe"` matches their embeddings.
+        out: An empty folder for the results; by default the next `runs/evaluate-<n>`.
+        **reading: Reading options, such as `fps=25`.
+
+    Returns:
+        The results. Rows whose label the model lacks are named in them, and not scored.
+
+    Raises:
+        GaitzooError: If the model or the data cannot be used, or they have no label in common.
+    """
+    if protocol not in (None, "gallery-probe"):
+        raise GaitzooError("evaluate scores all the data. Its one protocol is gallery-probe.")
+    out = None if out is None else Path(out)
+    if out:
+        check_free(out)
+    predictor = load(model)
+    if not isinstance(predictor, Predictor):
+        raise GaitzooError(
+            "A fused model is scored by `gaitzoo fuse`. Evaluate each of its sources."
+        )
+    card = predictor.config.card
+    source = detect_source(Path(data), card.dataset, card.dataset_settings)
+    rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]
+    prepared = prepare(rows or source.rows, predictor.input, predictor.reading(reading))
+    tested = list(range(len(prepared.rows)))
+    cautions: list[str] = []
+    if protocol:
+        answers, scores = gallery_results(prepared.rows, _outputs(predictor, prepared).embeddings)
+    else:
+        matched = _match_labels(prepared, predictor.classes)
+        decisions = _decide(predictor, prepared, reading)
+        tested = [index for index in tested if prepared.rows[index].label in matched]
+        answers = Answers(
+            [replace(prepared.rows[i], label=matched[prepared.rows[i].label]) for i in tested],
+            predictor.classes,
+            np.array([decisions[index].probabilities for index in tested]),
+            [decisions[index].reason for index in tested],
+            ["test"] * len(tested),
+            predictor.config.healthy,
+        )
+        unmatched = _said_of_unmatched(predictor, prepared, decisions, matched)
+        scores = score(answers) | {"unmatched_labels": unmatched}
+        cautions = _label_cautions(matched, unmatched, predictor.classes)
+    # Gallery and probe must be strangers even to a model that identifies people.
+    seen = Seen(card, prepared, tested, source.simulated, identity=not protocol)
+    everything = Fold("test", [], [], list(range(len(answers.rows))))
+    (fold,) = describe([everything], answers.rows, answers)
+    facts = {
+        "model": predictor.config.model,
+        "data": source.name,
+        "simulated": source.simulated,
+        "protocol": protocol or "evaluate",
+        "leaky": bool(seen.subjects),
+        "seen_subjects": seen.subjects,
+        "calibrated": predictor.config.calibration.fitted,
+        **scores,
+        "folds": [fold | {"train_subjects": card.subjects}],
+        "n_skipped": len(prepared.skipped),
+        "skipped": prepared.skipped,
+    }
+    run = Run.create(out, "evaluate")
+    run.write_results(answers, facts, seen.causes("these weights") + cautions)
+    return run
+
+
+def _outputs(predictor: Predictor, prepared: Prepared) -> Outputs:
+    parts = batches(np.arange(prepared.starts[-1]), predictor.input.shape)
+    logits, embeddings = joined(
+        predictor.engine(rows_at(prepared.samples, at)) for at in progress(parts, "Scoring")
+    )
+    return Outputs.of_samples(
+        logits, embeddings, prepared.counts, prepared.spans, predictor.prototypes
+    )
+
+
+def _decide(predictor: Predictor, prepared: Prepared, reading: dict[str, Any]) -> list[Decision]:
+    """What `predict` says of each row."""
+    outputs = _outputs(predictor, prepared)
+    decisions = predictor.config.rule.decide(outputs, prepared.doubts, prepared.domains)
+    for index, row in enumerate(prepared.rows):
+        # The samples hold one guess at a frame rate or an aspect; `predict` also tries the others.
+        if prepared.guessed[index] and decisions[index].reason is None:
+            (said,) = predictor.predict([row.path], **reading | row.reading)
+            decisions[index] = replace(decisions[index], reason=said.reason or said.error)
+    return decisions
+
+
+def _match_labels(prepared: Prepared, classes: list[str]) -> dict[str, str]:
+    """The class that each of the data's labels names, however it is typed, if it names one."""
+    labels = list(dict.fromkeys(row.label for row in prepared.rows))
+    known = {plain(label): label for label in classes}
+    matched = {
+        label: label if label in classes else known[plain(label)]
+        for label in labels
+        if plain(label) in known
+    }
+    if not matched:
+        raise GaitzooError(
+            f"The data's labels ({listed(labels)}) are none of the model's classes "
+            f"({', '.join(classes)})."
+        )
+    return matched
+
+
+def _said_of_unmatched(
+    predictor: Predictor, prepared: Prepared, decisions: list[Decision], matched: dict[str, str]
+) -> dict[str, dict[str, int]]:
+    """For each label that the model lacks, how often it gave each answer."""
+    said: dict[str, Counter[str]] = defaultdict(Counter)
+    rule = predictor.config.rule
+    for row, decision in zip(prepared.rows, decisions, strict=True):
+        if row.label not in matched:
+            said[row.label][rule.label(decision) or "declined"] += 1
+    return {label: dict(counts.most_common()) for label, counts in said.items()}
+
+
+def _label_cautions(
+    matched: dict[str, str], unmatched: dict[str, dict[str, int]], classes: list[str]
+) -> list[str]:
+    cautions = [
+        f"The label '{label}' was scored as the class '{known}'."
+        for label, known in matched.items()
+        if label.casefold() != known.casefold()
+    ]
+    if unmatched:
+        said = sum(map(Counter, unmatched.values()), Counter[str]())
+        answers = ", ".join(f"{count} {answer}" for answer, count in said.most_common())
+        cautions.append(
+            f"The model has no class for {listed(unmatched)}, so {said.total()} recordings were "
+            f"not scored (its answers: {answers}). Its classes are {', '.join(classes)}."
+        )
+    return cautions

@@ -1,0 +1,154 @@
+"""From the outputs that a run keeps for each fold to its calibration and its scores."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.protocols import Fold, Protocol
+from gaitzoo.evaluation.gallery import gallery_results
+from gaitzoo.evaluation.held_out import are_enough, barred
+from gaitzoo.evaluation.metrics import score
+from gaitzoo.evaluation.row_outputs import RowOutputs
+from gaitzoo.evaluation.run_folder import Run
+from gaitzoo.inference.bundle import read_config
+from gaitzoo.inference.decision import Decision, Rule
+from gaitzoo.inference.domains import Domains
+from gaitzoo.inference.loading import torch_predictor
+from gaitzoo.inference.predictor import Predictor
+from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.calibration import Calibration
+
+
+class FoldOutputs:
+    """A run's rows and folds, with each fold's validation and test outputs.
+
+    Folds are counted from 0. Under `out_of_fold`, the `validations` are the `tests`.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.split = run, run.read_split()
+        self.rows, self.folds, self.classes = self.split.rows, self.split.folds, self.split.classes
+        self.protocol = Protocol(**self.split.recipe["protocol"])
+        self.unit = self.protocol.unit(self.rows)
+        index = {label: number for number, label in enumerate(self.classes)}
+        self.labels = np.array([index.get(row.label, -1) for row in self.rows])
+        numbers = range(len(self.folds))
+        self.tests = [run.read_outputs(number, "test") for number in numbers]
+        if self.protocol.pools_tests(self.folds):
+            self.validations = self.tests
+        else:
+            self.validations = [run.read_outputs(number, "validation") for number in numbers]
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """How each fold's model decides.
+
+        It is calibrated on every fold's validation outputs, since one fold's are too few, less all
+        those of the people whom it tests.
+        """
+        rules = []
+        for fold in self.folds:
+            tested = barred(self.rows, fold, self.unit)
+            calibration = self._calibration(self.validations, fold.training_side, tested)
+            rules.append(self._rule(calibration, fold.trained_on))
+        return rules
+
+    def all_data_rule(self) -> Rule:
+        """How the model that was trained on every row decides. Every held-out output serves it."""
+        held = list(self.validations)
+        if self.validations is not self.tests and self.protocol.validation:
+            held += self.tests
+        everything = list(range(len(self.rows)))
+        return self._rule(self._calibration(held, everything, set()), everything)
+
+    def decide(self, rule: Rule, kept: RowOutputs) -> dict[int, Decision]:
+        """What a rule says of each row of some outputs, by the row's index."""
+        doubts = [self.split.doubts[index] for index in kept.rows]
+        domains = [self.split.domains[index] for index in kept.rows]
+        decisions = rule.decide(kept.outputs, doubts, domains)
+        return dict(zip(kept.rows.tolist(), decisions, strict=True))
+
+    def predictor(self, number: int) -> Predictor:
+        """A fold's own model, which answers as it did for scoring."""
+        config = read_config(self.run.folder / "model")
+        rule = self.rules[number]
+        own: dict[str, Any] = {"calibration": rule.calibration}
+        if rule.domains.trained:  # a run of format 1 kept none for its folds
+            own["domains"] = rule.domains
+        return torch_predictor(
+            config.model_copy(update=own), self.run.read_tensors(number, "weights")
+        )
+
+    def results(self) -> tuple[Answers, dict[str, Any]]:
+        """The answers for every tested row, and their scores."""
+        if self.protocol.name == "gallery-probe":
+            tested = [self.rows[index] for test in self.tests for index in test.rows]
+            embeddings = np.concatenate([test.outputs.embeddings for test in self.tests])
+            answers, scores = gallery_results(tested, embeddings)
+        else:
+            answers = self._answers()
+            hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
+            scores = score(answers) | {
+                "sample_accuracy": hits / samples,
+                "validation_accuracy": self._validation_accuracy(),
+            }
+        return answers, scores | {"folds": describe(self.folds, self.rows, answers)}
+
+    def _calibration(
+        self, held: Sequence[RowOutputs], side: list[int], tested: set[int]
+    ) -> Calibration:
+        rows = np.concatenate([each.rows for each in held])
+        logits = np.concatenate([each.outputs.logits for each in held])
+        distances = np.concatenate([each.outputs.distances for each in held])
+        free = ~np.isin(rows, list(tested)) & (self.labels[rows] >= 0)  # probes have no class
+        calibration = Calibration.fit(logits[free], self.labels[rows[free]], distances[free])
+        if are_enough(self.rows, rows[free].tolist(), side, self.unit):
+            return calibration
+        # A few outputs still give the logits a scale, which errs toward doubt, but set no limit.
+        return replace(calibration, limit=None)
+
+    def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
+        seen = [self.split.domains[index] for index in trained_on]
+        domains = Domains.of_training(seen, self.split.recipe.get("domains"))
+        return Rule(self.classes, calibration, domains, self.split.healthy)
+
+    def _validation_accuracy(self) -> float | None:
+        if not any(fold.held_out for fold in self.folds):
+            return None
+        right = [v.outputs.logits.argmax(1) == self.labels[v.rows] for v in self.validations]
+        return float(np.concatenate(right).mean())
+
+    def _answers(self) -> Answers:
+        rows, names = [], []
+        decisions: list[Decision] = []
+        for fold, rule, test in zip(self.folds, self.rules, self.tests, strict=True):
+            rows += [self.rows[index] for index in test.rows]
+            decisions += self.decide(rule, test).values()
+            names += [fold.name] * len(test.rows)
+        probabilities = np.array([decision.probabilities for decision in decisions])
+        reasons = [decision.reason for decision in decisions]
+        return Answers(rows, self.classes, probabilities, reasons, names, self.split.healthy)
+
+
+def describe(folds: list[Fold], rows: list[Row], answers: Answers) -> list[dict[str, Any]]:
+    """Each fold's subjects and accuracy, as `metrics.json` lists them."""
+
+    def subjects(indices: list[int]) -> list[str]:
+        return list(dict.fromkeys(rows[i].subject for i in sorted(indices)))
+
+    right, names = answers.right, np.array(answers.folds)
+    return [
+        {
+            "name": fold.name,
+            "train_subjects": subjects(fold.training_side),
+            "validation_subjects": subjects(fold.held_out),
+            "test_subjects": subjects(fold.test),
+            "n_test": int((names == fold.name).sum()),
+            "accuracy": float(right[names == fold.name].mean()),
+        }
+        for fold in folds
+    ]

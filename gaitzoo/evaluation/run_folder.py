@@ -1,0 +1,206 @@
+"""A run on disk."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors import numpy as safetensors
+
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import atomic, check_free, children, write_csv, write_text
+from gaitzoo.core.settings import read_yaml
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.protocols import Fold, Protocol
+from gaitzoo.evaluation.row_outputs import RowOutputs
+from gaitzoo.inference.bundle import CONFIG, TENSORS, Config, write_bundle
+from gaitzoo.inference.loading import load
+from gaitzoo.inputs.domain import Domain
+from gaitzoo.recordings import Array
+from gaitzoo.reports.wording import cautions_for
+from gaitzoo.targets.answers import Answers
+
+RUNS = Path("runs")
+RUN_FORMAT = 2
+ALL_DATA = "all"  # in the place of a fold's number: the model that is trained on every row
+_COLUMNS = ["path", "subject", "recording", "view", "fold", "label", "predicted", "reason"]
+# Text by which a resumed run knows the results that it wrote before.
+_SIGNS = {"predictions.csv": ",".join(_COLUMNS), "report.html": "<h2>The surest mistakes</h2>"}
+
+
+@dataclass(frozen=True)
+class Split:
+    """What a run is: `split.json`.
+
+    Attributes:
+        recipe: Its recipe, with every default written out.
+        data_digest: Of the rows and their files, so that it resumes only on the same data.
+        classes: The model's classes.
+        healthy: Those that mean that nothing is wrong.
+        rows: The usable rows.
+        doubts: Each row's quality flag.
+        domains: How each row was made.
+        folds: Its folds.
+        format: The version of the run's files.
+    """
+
+    recipe: dict[str, Any]
+    data_digest: str
+    classes: list[str]
+    healthy: list[str]
+    rows: list[Row]
+    doubts: list[str | None]
+    domains: list[Domain]
+    folds: list[Fold]
+    format: int = RUN_FORMAT
+
+
+@dataclass(frozen=True)
+class Run:
+    """The folder that `train`, `evaluate` or `fuse` wrote."""
+
+    folder: Path
+
+    @classmethod
+    def create(cls, out: Path | None, name: str) -> "Run":
+        """A folder that no other run has. With no `out`, the next free `runs/<name>-<n>`."""
+        if out:
+            check_free(out)
+            out.mkdir(parents=True, exist_ok=True)
+            return cls(out)
+        RUNS.mkdir(exist_ok=True)
+        number = 1 + max(map(_number, _numbered(name)), default=0)
+        try:
+            (RUNS / f"{name}-{number}").mkdir()
+        except FileExistsError:  # another run took this number at the same moment
+            return cls.create(None, name)
+        return cls(RUNS / f"{name}-{number}")
+
+    @classmethod
+    def latest(cls, name: str) -> "Run":
+        """The last run of a recipe, or a new one if it was stopped before it had a folder."""
+        found = _numbered(name)
+        return cls(found[-1]) if found else cls.create(None, name)
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run has its results."""
+        return (self.folder / "metrics.json").is_file()
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The contents of `metrics.json`."""
+        return self._json("metrics.json")
+
+    def load(self) -> Any:
+        """The run's saved model, ready to predict."""
+        return load(self.folder)
+
+    @property
+    def begun(self) -> bool:
+        """Whether the folder holds a run, finished or not."""
+        return (self.folder / "split.json").exists()
+
+    def write_split(self, split: Split) -> None:
+        """Write down what the run is. It is the run's first file."""
+        rows = [vars(row) | {"path": str(row.path), "reading": {}} for row in split.rows]
+        values = vars(split) | {"rows": rows, "folds": [vars(fold) for fold in split.folds]}
+        write_text(self.folder / "split.json", json.dumps(values))
+
+    def read_split(self) -> Split:
+        """What the run is, whichever format it was written in."""
+        values = self._json("split.json")
+        if values["format"] > RUN_FORMAT:
+            raise GaitzooError(f"{self.folder} was written by a newer gaitzoo: upgrade.")
+        rows = [Row(**row | {"path": Path(row["path"])}) for row in values["rows"]]
+        folds = [Fold(**fold) for fold in values["folds"]]
+        if values["format"] == 1:
+            recipe = read_yaml(self.folder / "recipe.yaml")
+            protocol = Protocol(**recipe["protocol"])
+            folds = [replace(fold, refit=protocol.refits(rows, fold)) for fold in folds]
+            digest = values.pop("digests")["data"]
+            domains: list[Domain] = [{} for _ in rows]
+            values |= {"recipe": recipe, "data_digest": digest, "healthy": [], "domains": domains}
+        values.update(rows=rows, folds=folds)
+        return Split(**values)
+
+    def fold_folder(self, number: int | str) -> Path:
+        """Where a fold, counted from 0, or the `ALL_DATA` model keeps its files."""
+        return self.folder / "folds" / (number if isinstance(number, str) else str(number + 1))
+
+    def has(self, number: int | str, part: str) -> bool:
+        """Whether a fold's `weights`, or its `validation` or `test` outputs, are written."""
+        return (self.fold_folder(number) / f"{part}.safetensors").is_file()
+
+    def write_tensors(self, number: int | str, part: str, tensors: dict[str, Array]) -> None:
+        with atomic(self.fold_folder(number) / f"{part}.safetensors") as scratch:
+            scratch.write_bytes(safetensors.save(tensors))
+
+    def read_outputs(self, number: int, part: str) -> RowOutputs:
+        return RowOutputs.from_tensors(self.read_tensors(number, part))
+
+    def read_tensors(self, number: int | str, part: str) -> dict[str, Array]:
+        path = self.fold_folder(number) / f"{part}.safetensors"
+        try:
+            return safetensors.load_file(path)
+        except SafetensorError:
+            raise GaitzooError(f"{path} is damaged. Delete its folder, and --resume.") from None
+
+    def write_model(self, config: Config, tensors: dict[str, Array]) -> None:
+        """Write `model/`. One that is there is the run's own only if it holds the same weights."""
+        model = self.folder / "model"
+        if (model / TENSORS).exists():
+            if (model / TENSORS).read_bytes() != safetensors.save(tensors):
+                raise GaitzooError(f"{model} is not this run's model. Move it away, and --resume.")
+            (model / CONFIG).unlink(missing_ok=True)
+            (model / TENSORS).unlink()
+        write_bundle(model, config, tensors)
+
+    def write_results(self, answers: Answers, facts: dict[str, Any], cautions: list[str]) -> None:
+        """Write the predictions, the report and, to mark the run as finished, `metrics.json`.
+
+        Args:
+            answers: What was said of each tested row.
+            facts: The scores, and what they are of.
+            cautions: What must be read beside them, other than what follows from the facts.
+        """
+        from gaitzoo.reports.run_report import run_report
+
+        metrics = facts | {"cautions": cautions_for(facts, cautions)}
+        for name, sign in _SIGNS.items():
+            path = self.folder / name
+            if path.exists() and sign.encode() not in path.read_bytes():
+                raise GaitzooError(f"{path} is not this run's. Move it away, and --resume.")
+        header = _COLUMNS + [f"p_{label}" for label in answers.classes]
+        write_csv(self.folder / "predictions.csv", header, _prediction_lines(answers))
+        write_text(self.folder / "report.html", run_report(answers, metrics))
+        write_text(self.folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
+
+    def _json(self, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.folder / name).read_bytes())
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            raise GaitzooError(
+                f"{self.folder} is not a finished run: it has no whole {name}."
+            ) from None
+
+
+def _prediction_lines(answers: Answers) -> Iterator[list[Any]]:
+    said = zip(answers.rows, answers.folds, answers.probabilities, answers.reasons, strict=True)
+    for row, fold, shares, reason in said:
+        known = [str(row.path), row.subject, row.recording, row.view, fold, row.label]
+        yield [*known, answers.classes[shares.argmax()], reason or "", *shares.round(8).tolist()]
+
+
+def _numbered(name: str) -> list[Path]:
+    pattern = re.compile(re.escape(name) + r"-\d+")
+    return (
+        [path for path in children(RUNS) if pattern.fullmatch(path.name)] if RUNS.is_dir() else []
+    )
+
+
+def _number(folder: Path) -> int:
+    return int(folder.name.rpartition("-")[2])

@@ -1,0 +1,108 @@
+"""A model on disk: `config.json` and `model.safetensors`. Nothing in it is code."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from safetensors import numpy as safetensors
+
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import atomic, children
+from gaitzoo.core.settings import Settings, validate
+from gaitzoo.inference.card import Provenance
+from gaitzoo.inference.decision import Rule
+from gaitzoo.inference.domains import Domains
+from gaitzoo.inference.migration import from_format_1
+from gaitzoo.recordings import Array
+from gaitzoo.targets.calibration import Calibration
+
+FORMAT = 2
+CONFIG, TENSORS, ONNX = "config.json", "model.safetensors", "model.onnx"
+FUSED = "fusion"  # in the place of a model's name
+PROTOTYPES = "prototypes"  # the one tensor that is not the network's
+
+
+class Config(Settings):
+    format: int = FORMAT
+    model: str
+    parameters: dict[str, Any] = {}
+    classes: list[str]
+    mirrored_classes: list[int] | None = None
+    preprocessing: dict[str, Any] = {}
+    fps: float | None = None  # of the training recordings, assumed for any without a clock
+    healthy: list[str] = []  # the classes that mean that nothing is wrong
+    domains: Domains = Domains()
+    backbones: dict[str, str] = {}  # checksums of those that are named and not stored
+    calibration: Calibration = Calibration()
+    card: Provenance = Provenance()
+    files: dict[str, str] = {}  # name to SHA-256
+
+    @property
+    def rule(self) -> Rule:
+        """How this model decides between answering and declining."""
+        return Rule(self.classes, self.calibration, self.domains, self.healthy)
+
+
+def write_bundle(
+    folder: Path, config: Config, tensors: dict[str, Array], others: dict[str, bytes] | None = None
+) -> None:
+    files = {TENSORS: safetensors.save(tensors), **(others or {})}
+    values = config.model_dump(mode="json") | {"files": {n: _sha(d) for n, d in files.items()}}
+    values["checksum"] = _checksum(values)
+    files[CONFIG] = json.dumps(values, indent=1).encode() + b"\n"
+    with atomic(folder) as scratch:
+        for name, data in files.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(data)
+
+
+def write_fused(folder: Path, config: Config, sources: dict[str, Path]) -> None:
+    """A bundle that holds a copy of each of these bundles."""
+    files = {
+        f"sources/{name}/{path.name}": path.read_bytes()
+        for name, source in sources.items()
+        for path in children(source)
+    }
+    write_bundle(folder, config, {}, files)
+
+
+def read_config(folder: Path) -> Config:
+    try:
+        values = dict(json.loads((folder / CONFIG).read_bytes()))
+        version = int(values["format"])
+    except (ValueError, KeyError, TypeError):
+        raise GaitzooError(f"{folder / CONFIG} is damaged, or is not a gaitzoo model's.") from None
+    if version > FORMAT:
+        raise GaitzooError(
+            f"{folder} has format {version}, and this gaitzoo reads up to {FORMAT}: upgrade it."
+        )
+    if values.pop("checksum", None) != _checksum(values):
+        raise _altered(folder / CONFIG)
+    if version == 1:
+        values = from_format_1(values)
+    return validate(Config, values, str(folder / CONFIG))
+
+
+def read_file(folder: Path, config: Config, name: str) -> bytes:
+    """A bundle's file, checked against its checksum."""
+    data = (folder / name).read_bytes() if (folder / name).is_file() else b""
+    if _sha(data) != config.files.get(name):
+        raise _altered(folder / name)
+    return data
+
+
+def read_tensors(folder: Path, config: Config) -> dict[str, Array]:
+    return safetensors.load(read_file(folder, config, TENSORS))
+
+
+def _sha(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _checksum(values: dict[str, Any]) -> str:
+    return _sha(json.dumps(values, sort_keys=True).encode())
+
+
+def _altered(path: Path) -> GaitzooError:
+    return GaitzooError(f"{path} is missing, damaged or altered: its checksum does not match.")

@@ -1,0 +1,87 @@
+"""A model's card: what it was trained on, how it scored, and on what terms it may be used."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any, Self
+
+from gaitzoo.core.settings import Settings
+
+# A card names this many of its training files, which takes about 5 kB and catches a copied set.
+MOST_FILES = 300
+# Hexadecimal digits: a stranger's file then matches once in billions.
+MARK_LENGTH = 10
+
+
+class Provenance(Settings):
+    """What a model was trained on and how it scored: its card.
+
+    Attributes:
+        data: Its data, in words.
+        dataset: The name of the data set's layout.
+        dataset_settings: That layout's settings.
+        simulated: Whether its own data is simulated.
+        subjects: Whom its weights saw, here or before they were fine-tuned.
+        other_subjects: Those that they saw in data of the other kind: simulated people if its own
+            data is real, and real people if it is simulated.
+        identity: Whether the label is the person.
+        walks: Where it is, a digest of every training recording.
+        file_marks: The start of the digests of some of the training files; of all, if they are few.
+        protocol: How it was scored.
+        leaky: Whether it was tested on what it was trained on.
+        scores: Its held-out scores.
+        terms: On what terms it may be used.
+        limits: What it cannot do.
+    """
+
+    data: str = ""
+    dataset: str = ""
+    dataset_settings: dict[str, Any] = {}
+    simulated: bool = False
+    subjects: list[str] = []
+    other_subjects: list[str] = []
+    identity: bool = False
+    walks: list[str] = []
+    file_marks: list[str] = []
+    protocol: str = ""
+    leaky: bool = False
+    scores: dict[str, float] = {}
+    terms: str = ""
+    limits: str = ""
+
+    def subjects_among(self, simulated: bool) -> list[str]:
+        """The simulated people that the weights saw, or the real ones."""
+        return self.subjects if simulated == self.simulated else self.other_subjects
+
+    def saw_files(self, digests: Iterable[str]) -> list[bool]:
+        """For each file's digest, whether the card lists it as trained on."""
+        known = {digest[:MARK_LENGTH] for digest in self.walks + self.file_marks}
+        return [digest[:MARK_LENGTH] in known for digest in digests]
+
+    def inheriting(self, parent: "Provenance") -> Self:
+        """This card, with what carries over from a model whose weights are part of this one's."""
+        inherited = {
+            "subjects": _union(self.subjects, parent.subjects_among(self.simulated)),
+            "other_subjects": _union(
+                self.other_subjects, parent.subjects_among(not self.simulated)
+            ),
+            "walks": _union(self.walks, parent.walks),
+            "file_marks": _union(self.file_marks, parent.file_marks),
+            "terms": _both(self.terms, parent.terms),
+            "limits": _both(self.limits, parent.limits),
+        }
+        return self.model_copy(update=inherited)
+
+
+def file_marks(digests: Iterable[str]) -> list[str]:
+    """A sample of these files for a card. The lowest digests are as good as a random choice."""
+    return sorted({digest[:MARK_LENGTH] for digest in digests})[:MOST_FILES]
+
+
+def _union(*lists: list[str]) -> list[str]:
+    return list(dict.fromkeys(chain(*lists)))
+
+
+def _both(own: str, inherited: str) -> str:
+    if own in inherited:
+        return inherited
+    return own if inherited in own else f"{own} {inherited}"

@@ -1,0 +1,140 @@
+"""What readers return and transforms take: one small value for each kind of recording."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gaitzoo.core.errors import RecordingError
+from gaitzoo.recordings.joints import MIDPOINTS, SIDES, both
+
+Array = NDArray[Any]
+Frame = tuple[float, Array]  # seconds, and the picture
+Notes = Counter[str]  # what was repaired, left out or assumed, and how many times
+
+DEFAULT_FPS = 30.0
+DEFAULT_ASPECT = 16 / 9
+
+# What takes the place of a joint that a tracker lacks: the middle of the first group that it has.
+STAND_INS: dict[str, list[tuple[str, ...]]] = {
+    "head": [both("ear"), both("eye"), ("nose",)],
+    **{f"{side}_foot": [(f"{side}_toe",), (f"{side}_smalltoe",)] for side in SIDES},
+}
+HEAD_ABOVE_SHOULDERS = 0.55  # trunk lengths: the median of Kinect v2 walks
+
+
+@dataclass
+class Pictures:
+    """Frames in time order: grey (H, W) or RGB (H, W, 3), as uint8.
+
+    `frames()` starts a new pass of them, so that a long video is never in memory.
+    """
+
+    frames: Callable[[], Iterator[Frame]]
+    are_masks: bool = False
+    background: "Pictures | None" = None
+    detector: str | None = None
+    path: Path | None = None  # of a video, whose sound track a model may want instead
+    notes: Notes = field(default_factory=Notes)
+    key_frames: Callable[[], Iterable[Frame]] = tuple  # those that are cheap to reach, if any
+    person: str | None = None  # who to follow; afterwards, who was followed among several
+
+
+@dataclass
+class Silhouettes:
+    """One walker's masks, each cropped to the body, and where each lay in its picture."""
+
+    masks: Sequence[Array]
+    times: Array
+    corners: Array  # (T, 2): left and top
+    notes: Notes = field(default_factory=Notes)
+    doubt: str | None = None  # why the skeleton that they were drawn from is no walk
+
+
+@dataclass
+class EnergyImages:
+    """Ready-made templates, each (H, W) uint8."""
+
+    images: list[Array]
+    notes: Notes = field(default_factory=Notes)
+
+
+@dataclass
+class Skeleton:
+    """Joint positions (T, J, 2 or 3) in any units and axes. Missing joints are NaN."""
+
+    positions: Array
+    joints: Sequence[str]
+    times: Array
+    notes: Notes = field(default_factory=Notes)
+    person: str | None = None  # the id of who was followed, if the file holds several people
+    guessed_fps: float | None = None  # the rate behind `times`, if nothing stated it
+    guessed_aspect: float | None = None  # what x from 0 to 1 was multiplied by, likewise
+
+    def select(self, wanted: Sequence[str]) -> Array:
+        """The positions of the named joints.
+
+        A head or a foot that the tracker does not have is derived from other joints, with a note.
+
+        Args:
+            wanted: Joint names. `pelvis` and `chest` are the middles of the hips and shoulders.
+
+        Returns:
+            Positions (T, len(wanted), D), in the order asked for.
+
+        Raises:
+            RecordingError: If a joint is neither there nor derivable.
+        """
+        ends = [MIDPOINTS.get(joint, (joint, joint)) for joint in wanted]
+        absent = sorted({end for pair in ends for end in pair} - set(self.joints))
+        derived = {joint: path for joint in absent if (path := self._derive(joint)) is not None}
+        if missing := [joint for joint in absent if joint not in derived]:
+            raise RecordingError(f"the model needs joints that are missing: {', '.join(missing)}")
+        names, positions = [*self.joints, *derived], self.positions
+        if derived:
+            positions = np.concatenate([positions, np.stack([*derived.values()], axis=1)], axis=1)
+        first, second = np.array([[names.index(end) for end in pair] for pair in ends]).T
+        return (positions[:, first] + positions[:, second]) / 2
+
+    def _derive(self, joint: str) -> Array | None:
+        """The path (T, D) of a joint that the tracker lacks, if others can give it."""
+        for group in STAND_INS.get(joint, ()):
+            if not set(group) <= set(self.joints):
+                continue
+            points = self.select(group)
+            # From the side, a tracker sees only the near ear or eye.
+            middle = np.ma.masked_invalid(points).mean(1).filled(np.nan)
+            if np.isfinite(middle[:, 0]).mean() >= self._tracked_share() / 2:
+                self.notes[f"no {joint} joint, so it is placed at {' and '.join(group)}"] = 1
+                return middle
+        if joint == "head" and set(both("hip", "shoulder")) <= set(self.joints):
+            pelvis, chest = self.select(["pelvis", "chest"]).transpose(1, 0, 2)
+            self.notes["no head joint, so it is placed in line with the trunk"] = 1
+            return chest + HEAD_ABOVE_SHOULDERS * (chest - pelvis)
+        return None
+
+    def _tracked_share(self) -> float:
+        """The share of frames in which anything was tracked."""
+        return float(np.isfinite(self.positions[..., 0]).any(1).mean())
+
+
+@dataclass
+class Sound:
+    """One channel of samples."""
+
+    samples: Array
+    rate: int
+    notes: Notes = field(default_factory=Notes)
+
+
+Recording = Pictures | Silhouettes | EnergyImages | Skeleton | Sound
+
+
+def count(notes: Notes, what: str, times: Any) -> None:
+    """Add to a note, unless there is nothing to say."""
+    if times:
+        notes[what] += int(times)

@@ -1,0 +1,1 @@
+"""Sound to the features that models listen to."""

@@ -1,0 +1,1 @@
+"""Pictures to one walker's masks, and masks to templates."""

@@ -1,0 +1,226 @@
+"""Which tracks are people walking, which of those are the same person, and whom to follow."""
+
+from itertools import chain, combinations
+
+import numpy as np
+
+from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.gait.cycles import step_period
+from gaitzoo.recordings import Array
+from gaitzoo.vision.bodies import Body, Track, usual_height
+from gaitzoo.vision.following import wholly_in_view
+
+Walker = list[Track]  # one person's passes before the camera, in time order
+
+LEAST_FRAMES = 5
+SHORTEST_PASS = 0.7  # seconds wholly in view: about a step
+SHORTEST_ON_THE_SPOT = 1.5  # seconds: in less, chance can look like a rhythm
+LEAST_TRAVEL = 0.3  # heights, across the picture
+LEAST_GROWTH = 1.15  # in height, of someone who walks toward the camera
+WIDEST = 1.0  # of the height: a shadow on the floor, an animal or a car is wider
+STEADY = 0.03  # the change in a walker's height from one frame to the next; noise has more
+LEGS = 0.3  # the lowest share of a body
+LEAST_STRIDING = 0.02  # heights by which a walker's legs open and close, even from the front
+CLEAR_STRIDING = 0.05  # which someone who stands and sways does not reach
+SHAPE_CHANGE = (0.01, 0.06)  # the least and most credit for a change in width over height
+
+SMALLEST_WALKER = 0.4  # of the main walker's height: less is far away, or no person
+SAME_PATH = 0.75  # the least ratio of heights at which a lone walker's passes are all theirs
+SAME_BUILD = 0.95  # likewise, when there are several people whose pass it could be
+TOGETHER = 0.2  # seconds in view at once; one body can come apart for a moment
+APART = 0.2  # heights between two people's middles, across the picture
+IN_STEP = 0.8  # the correlation of a shadow's or a reflection's width with its owner's
+FAINTER = 0.75  # and its contrast with the scene, as a share of theirs
+
+
+def find_walkers(tracks: list[Track]) -> list[Walker]:
+    """Sort tracks into the people who walk.
+
+    Someone who stands, a shadow, a reflection and a brief blob are no walkers. Passes that are
+    never in view together are one person's.
+
+    Args:
+        tracks: At least one, in order of appearance.
+
+    Returns:
+        The walkers in order of appearance, and from left to right if they appear together. If
+        nobody is seen to walk, the most prominent track is the one walker, for a model to judge.
+    """
+    passes = [track for track in tracks if _walks(track)]
+    passes = [own for own in passes if not any(_is_image_of(own, other) for other in passes)]
+    main = max(passes or tracks, key=prominence)
+    passes = [own for own in passes if usual_height(own) > SMALLEST_WALKER * usual_height(main)]
+    pairs = [pair for pair in combinations(passes, 2) if _together(*pair)]
+    if not pairs:
+        return [[own for own in passes if _likeness(own, main) > SAME_PATH] or [main]]
+
+    walkers = [[own] for own in pairs[0]]
+    for own in passes:
+        if not any(own is first for first in pairs[0]):
+            _give_to_its_walker(own, walkers)
+    walkers = [sorted(walker, key=_entrance) for walker in walkers]
+    return sorted(walkers, key=lambda walker: _entrance(walker[0]))
+
+
+def choose_walker(walkers: list[Walker], person: str | None) -> Walker:
+    """Pick the walker to follow.
+
+    Args:
+        walkers: As `find_walkers` returns them. Their ids are 1, 2 and so on.
+        person: The id that the user chose, if any.
+
+    Returns:
+        That walker, or the only one.
+
+    Raises:
+        NothingToScore: If there are several and none was chosen.
+        RecordingError: If nobody has that id.
+    """
+    by_id = {str(number): walker for number, walker in enumerate(walkers, 1)}
+    if person in by_id:
+        return by_id[person]
+    if person is None and len(walkers) == 1:
+        return walkers[0]
+    listed = "; ".join(f"{name} {_described(walker[0])}" for name, walker in by_id.items())
+    if person is None:
+        raise NothingToScore(f"two people walk in view at once: {listed}. Choose with --person ID")
+    raise RecordingError(f"nobody who walks has the id '{person}'. The ids are: {listed}")
+
+
+def apart_from(others: list[Walker], track: Track) -> Track:
+    """A track without the frames in which another walker is, or must be, within its box."""
+    left, top, right, bottom = np.array([body.box for body in track]).T
+    merged = np.zeros(len(track), bool)
+    for other in chain.from_iterable(others):
+        centres = np.array([body.box.centre for body in other])
+        at = np.interp(_times(track), _times(other), centres, left=np.nan, right=np.nan)
+        merged |= (left < at.real) & (at.real < right) & (top < at.imag) & (at.imag < bottom)
+    return [body for body, out in zip(track, merged, strict=True) if not out]
+
+
+def prominence(track: Track) -> float:
+    """Size and time in view, weighted against whatever keeps its shape."""
+    least, most = SHAPE_CHANGE
+    change = float(np.std([body.box.width / body.box.height for body in track]))
+    return sum(body.area for body in track) * min(least + change, most)
+
+
+def travel(track: Track) -> float:
+    """How far a track goes across the picture, in its own heights, stray frames aside."""
+    return _range(np.array([body.box.centre.real for body in track])) / usual_height(track)
+
+
+def _walks(track: Track) -> bool:
+    """Whether a steady, upright shape moves its legs, and gets somewhere or keeps a rhythm."""
+    track = wholly_in_view(track)
+    if len(track) < LEAST_FRAMES or _seconds(track) < SHORTEST_PASS:
+        return False
+    heights, widths = np.array([(body.box.height, body.box.width) for body in track]).T
+    if np.median(widths / heights) > WIDEST:
+        return False
+    jumps = np.abs(np.diff(heights)) / heights[1:]
+    strides = np.array([_stride(body) for body in track])
+    if travel(track) > LEAST_TRAVEL:
+        return bool(np.median(jumps) < STEADY) and _range(strides) > LEAST_STRIDING
+    # A patch of changing light stays in one place too, so there even a few jumps count.
+    if jumps.mean() > STEADY:
+        return False
+    if _grows(heights):
+        return _range(strides) > LEAST_STRIDING
+    if _seconds(track) < SHORTEST_ON_THE_SPOT or _range(strides) < CLEAR_STRIDING:
+        return False
+    return step_period(_times(track), strides) is not None
+
+
+def _grows(heights: Array) -> bool:
+    """Whether a body grows, or shrinks, all the way along its track."""
+    first, middle, last = (np.median(third) for third in np.array_split(heights, 3))
+    least, most = sorted([first, last])
+    return bool(least <= middle <= most and most > LEAST_GROWTH * least)
+
+
+def _stride(body: Body) -> float:
+    """How wide the legs are spread, in heights."""
+    legs = body.bits[-round(LEGS * body.box.height) :]
+    columns = np.flatnonzero(np.unpackbits(np.bitwise_or.reduce(legs)))
+    return np.ptp(columns) / body.box.height
+
+
+def _is_image_of(track: Track, owner: Track) -> bool:
+    """Whether a track is a shadow on a wall or a reflection in glass: fainter, and in step."""
+    if not _together(track, owner) or _contrast(track) >= FAINTER * _contrast(owner):
+        return False
+    widths = np.array([(own.box.width, its.box.width) for own, its in _at_once(track, owner)]).T
+    return bool(widths.std(axis=1).all() and np.corrcoef(widths)[0, 1] > IN_STEP)
+
+
+def _contrast(track: Track) -> float:
+    return float(np.median(np.concatenate([body.contrast for body in track])))
+
+
+def _together(one: Track, other: Track) -> bool:
+    """Whether two tracks are in view at once, and too far apart to be parts of one body."""
+    apart = [
+        own
+        for own, theirs in _at_once(one, other)
+        if abs(own.box.centre.real - theirs.box.centre.real) > APART * own.box.height
+        or abs(own.box.centre.imag - theirs.box.centre.imag) > own.box.height
+    ]
+    return len(apart) >= LEAST_FRAMES and _seconds(apart) > TOGETHER
+
+
+def _at_once(one: Track, other: Track) -> list[tuple[Body, Body]]:
+    """The two tracks' bodies in each frame that has both."""
+    if one[-1].time < other[0].time or other[-1].time < one[0].time:
+        return []
+    by_time = {body.time: body for body in other}
+    return [(body, by_time[body.time]) for body in one if body.time in by_time]
+
+
+def _likeness(one: Track, other: Track) -> float:
+    shorter, taller = sorted([usual_height(one), usual_height(other)])
+    return shorter / taller
+
+
+def _give_to_its_walker(track: Track, walkers: list[Walker]) -> None:
+    """A pass that could be either of two people's is given an id of its own, and not a guess."""
+    fitting = [
+        walker
+        for walker in walkers
+        if _likeness(track, walker[0]) > SAME_BUILD
+        and not any(_together(track, other) for other in walker)
+    ]
+    if len(fitting) == 1:
+        fitting[0].append(track)
+    else:
+        walkers.append([track])
+
+
+def _entrance(track: Track) -> tuple[float, float]:
+    return track[0].time, track[0].box.centre.real
+
+
+def _described(track: Track) -> str:
+    time, across = _entrance(track)
+    height, width = track[0].picture
+    thirds = ("on the left", "in the middle", "on the right")
+    where = thirds[int(len(thirds) * across / width)]
+    moved = (track[-1].box.centre.real - across) / usual_height(track)
+    heading = ""
+    if abs(moved) > LEAST_TRAVEL:
+        heading = ", heads right" if moved > 0 else ", heads left"
+    tall = usual_height(track) / height
+    return f"appears {where} at {time:.1f} s{heading} and is {tall:.0%} of the picture tall"
+
+
+def _seconds(track: Track) -> float:
+    return track[-1].time - track[0].time
+
+
+def _times(track: Track) -> Array:
+    return np.array([body.time for body in track])
+
+
+def _range(values: Array) -> float:
+    """From the 5th percentile to the 95th."""
+    return float(np.ptp(np.percentile(values, [5, 95])))
