@@ -6,6 +6,7 @@ import numpy as np
 
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import parents
+from gaitzoo.recordings.positions import is_seen, sample
 
 SENTINELS = (-1, -99, -999, -1000, -9999, -99999, 9999, 99999)  # written for "not found"
 # Up to this confidence, over a fifth of OpenPose's and MediaPipe's joints in real side views are
@@ -17,29 +18,12 @@ CLEARLY_VISIBLE = 0.5
 OFTEN_HIDDEN = 0.1  # the share of frames that marks a limb on the far side
 BONE_RANGE = (0.6, 1.4)  # of a hidden bone's length, over that of its visible twin
 
-SAMPLED_POSES = 200  # enough to judge a whole recording by
 # A body's least extent is a tenth or more of its greatest. Under this, an axis is no depth.
 FLAT = 0.02
 PICTURE_RANGE = (-0.15, 1.2)  # trackers guess at joints just outside the picture
 OUTSIDE_PICTURE = 0.05  # the share of coordinates that may lie further out, at each end
 PIXELS_ABOVE = 15  # typical coordinates beyond this are not metres
 EITHER_SIDE = 0.1  # the least share of MediaPipe's depths on each side of the hips
-
-
-def is_seen(positions: Array) -> Array:
-    """Which joints of (..., D) were tracked: they are finite, and not all zeros."""
-    return np.isfinite(positions).all(-1) & (positions != 0).any(-1)
-
-
-def seen_only(positions: Array) -> Array:
-    """The positions, with NaN for every joint that was not tracked."""
-    return np.where(is_seen(positions)[..., None], positions, np.nan)
-
-
-def sample(poses: Array) -> Array:
-    """At most about SAMPLED_POSES poses, spread through a recording."""
-    # An odd stride does not fall on the same one of two people each time.
-    return poses[:: len(poses) // SAMPLED_POSES | 1]
 
 
 def is_sentinel(positions: Array) -> Array:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.coordinates import sample, seen_only
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import LAYOUTS, both
+from gaitzoo.recordings.positions import sample, seen_only
 
 # Where each part of someone upright lies, along the line from the ankles (0) to the shoulders (1).
 # The ranges are wide enough for a stoop, a high step, a child and any view.

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.gait.legs import legs_of, step_times
 from gaitzoo.readers import coordinates
 from gaitzoo.readers.clocks import Clock, Timing, settle_unit, timing
 from gaitzoo.readers.layouts import check_layout, infer_layout
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.people import follow_walker
-from gaitzoo.readers.steps import legs_of, step_times
 from gaitzoo.readers.table_format import TableFormat
 from gaitzoo.recordings import DEFAULT_ASPECT, Array, Notes, Skeleton, count
 from gaitzoo.recordings.joints import LAYOUTS
+from gaitzoo.recordings.positions import is_seen
+from gaitzoo.tracking.people import follow_walker
 
 
 @dataclass
@@ -86,7 +87,7 @@ def _placed(poses: Poses, format: TableFormat) -> Skeleton:
         positions = _without(positions, sentinels)
     doubted = np.zeros(positions.shape[:2], bool)
     if poses.confidence is not None:
-        doubted = coordinates.is_doubted(poses.confidence) & coordinates.is_seen(positions[..., :2])
+        doubted = coordinates.is_doubted(poses.confidence) & is_seen(positions[..., :2])
 
     axes = coordinates.axes_in_use(_without(positions, doubted))
     if len(axes) < positions.shape[2]:
@@ -126,7 +127,7 @@ def _are_in_a_picture(positions: Array, format: TableFormat) -> bool:
 def _layout(positions: Array, poses: Poses, format: TableFormat) -> Sequence[str]:
     """The names of joints that the file does not name."""
     if not format.layout:
-        if not coordinates.is_seen(positions).any():
+        if not is_seen(positions).any():
             raise NothingToScore("empty scene: nobody was tracked")
         layout = infer_layout(positions, poses.usual_layout)
         if layout != poses.usual_layout:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gaitzoo.readers.coordinates import seen_only
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import both
+from gaitzoo.recordings.positions import seen_only
 
 LEG_JOINTS = both("hip", "knee", "ankle")
 LEAST_POSES = 10

@@ -9,10 +9,10 @@ import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.files import natural_order
-from gaitzoo.readers import identities
-from gaitzoo.readers.coordinates import is_seen, seen_only
-from gaitzoo.readers.steps import legs_of, walks
+from gaitzoo.gait.legs import legs_of, walks
 from gaitzoo.recordings import Array, Notes, Skeleton, count
+from gaitzoo.recordings.positions import is_seen, seen_only
+from gaitzoo.tracking import poses as identities
 
 TOGETHER = 0.3  # seconds: for less, a tracker may show someone under both an old id and a new
 MOST_LISTED = 6  # people in a message

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.coordinates import sample, seen_only
 from gaitzoo.recordings import Array
+from gaitzoo.recordings.positions import sample, seen_only
 
 MOST_PEOPLE = 100  # in one frame
 LOST_AFTER = 1.0  # seconds out of view, after which whoever comes is someone new
