@@ -104,7 +104,7 @@ def sitting():
     ids=[*"0123", "marching", "kicking", "sitting"],
 )
 def test_legs_that_move_without_walking_are_recognised(input, positions):
-    assert input.samples(recorded(positions)).doubt.startswith("not walking")
+    assert input.samples(recorded(positions)).quality_flag.startswith("not walking")
 
 
 @pytest.mark.parametrize("gait", ["normal", "antalgic", "steppage", "parkinsonian", "hemiplegic"])
@@ -114,9 +114,9 @@ def test_walking_backwards_is_told_from_walking_forwards(gait, treadmill):
     if treadmill:
         positions = positions - positions[:, :1] * [1, 0, 0]
     forwards, backwards = (SkeletonWindows().samples(recorded(positions[::k])) for k in (1, -1))
-    assert forwards.doubt is None
+    assert forwards.quality_flag is None
     assert forwards.domain["travel"] == ("in place" if treadmill else "past the sensor")
-    assert backwards.doubt.startswith("walking backwards")
+    assert backwards.quality_flag.startswith("walking backwards")
 
 
 @pytest.mark.parametrize(("degrees", "frontal"), [(0, True), (40, True), (80, False), (90, False)])
@@ -126,5 +126,5 @@ def test_2d_poses_from_the_front_are_said_to_be(degrees, frontal):
     turn = Rotation.from_euler("y", 90 - degrees, degrees=True).as_matrix()
     across, up, depth = (positions @ turn).transpose(2, 0, 1)
     pixels = np.stack([across, -up], axis=-1) / (4 + depth[..., None]) * 1000 + 500
-    doubt = SkeletonWindows(dimensions=2).samples(recorded(pixels)).doubt
+    doubt = SkeletonWindows(dimensions=2).samples(recorded(pixels)).quality_flag
     assert doubt.startswith("filmed from the front") if frontal else doubt is None

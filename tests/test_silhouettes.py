@@ -179,8 +179,8 @@ def test_ready_energy_images_are_recognised(tmp_path):
 
 
 def test_what_is_no_walk_gets_a_reason():
-    assert "standing still" in INPUT.samples(from_array(WALK[[5] * 60], Reading())).doubt
-    assert "too short" in INPUT.samples(from_array(WALK[:12], Reading())).doubt
+    assert "standing still" in INPUT.samples(from_array(WALK[[5] * 60], Reading())).quality_flag
+    assert "too short" in INPUT.samples(from_array(WALK[:12], Reading())).quality_flag
     with pytest.raises(NothingToScore, match="empty scene"):
         template(0 * WALK)
 

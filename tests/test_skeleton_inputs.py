@@ -123,7 +123,7 @@ def test_what_is_no_walk_gets_a_reason():
         (rng.normal(size=still.shape), "noise"),
         (hopping, "not walk"),
     ):
-        assert reason in WINDOWS.samples(changed(positions)).doubt
+        assert reason in WINDOWS.samples(changed(positions)).quality_flag
     for positions, reason in (
         (WALK.positions[:20], "too short"),
         (WALK.positions[[9] * 90], "frozen"),
@@ -135,9 +135,9 @@ def test_what_is_no_walk_gets_a_reason():
 def test_a_frozen_leg_or_heavy_noise_is_not_taken_for_a_gait():
     frozen = WALK.positions.copy()
     frozen[:, 13:16] = frozen[:, :1] + (frozen[9, 13:16] - frozen[9, 0])
-    assert "one leg never moves" in WINDOWS.samples(changed(frozen)).doubt
+    assert "one leg never moves" in WINDOWS.samples(changed(frozen)).quality_flag
     noisy = WALK.positions + np.random.default_rng(0).normal(0, 0.1, frozen.shape)
-    assert WINDOWS.samples(changed(noisy)).doubt.startswith("noise")
+    assert WINDOWS.samples(changed(noisy)).quality_flag.startswith("noise")
 
 
 def test_cycle_features_know_the_simulators_truth():

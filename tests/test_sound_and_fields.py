@@ -76,7 +76,7 @@ def test_rician_k():
 def test_silence_gives_no_nan(input):
     samples = input.samples(Sound(np.zeros(8000, np.float32), 8000))
     assert np.isfinite(samples.values).all()
-    assert samples.doubt.startswith("silence")
+    assert samples.quality_flag.startswith("silence")
 
 
 @pytest.mark.parametrize(

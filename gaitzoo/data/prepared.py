@@ -107,7 +107,7 @@ def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
         return None, {"error": outcome.error or outcome.reason}
     return made.values, {
         "n": len(made.values),
-        "doubt": made.doubt,
+        "doubt": made.quality_flag,
         "domain": made.domain,
         "spans": made.spans.round(2).tolist(),
         "guessed": outcome.guessed,

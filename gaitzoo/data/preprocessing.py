@@ -100,6 +100,6 @@ def _alternatives(input: Input, skeleton: Skeleton) -> Alternatives:
     guesses, walks = second_guesses(skeleton), {}
     for phrase, other in guesses.others.items():
         with suppress(NothingToScore):  # no walk under that guess, so it is not plausible
-            if not (samples := input.samples(other)).doubt:
+            if not (samples := input.samples(other)).quality_flag:
                 walks[phrase] = samples
     return Alternatives(guesses.misfit, walks, request(skeleton))

@@ -119,7 +119,7 @@ class Predictor:
         counts = np.array([len(samples.values)])
         logits, embeddings = self.engine(samples.values)
         outputs = Outputs.of_samples(logits, embeddings, counts, samples.spans, self.prototypes)
-        return self.config.rule.decide(outputs, [samples.doubt], [samples.domain])[0]
+        return self.config.rule.decide(outputs, [samples.quality_flag], [samples.domain])[0]
 
     def _answer(self, source: Source, outcome: Outcome) -> Prediction:
         name = str(source) if isinstance(source, str | PathLike) else "<in memory>"
@@ -127,7 +127,7 @@ class Predictor:
             return Prediction(name, reason=outcome.reason, error=outcome.error)
         decision = self.decide(samples)
         # What is no walk under any guess keeps its own reason.
-        if outcome.alternatives and (outcome.alternatives.samples or not samples.doubt):
+        if outcome.alternatives and (outcome.alternatives.samples or not samples.quality_flag):
             decision = self._second_guess(decision, outcome.alternatives)
         return Prediction(
             name,

@@ -18,14 +18,14 @@ class Samples:
 
     Attributes:
         values: The samples, stacked on the first axis.
-        doubt: A quality flag: why this looks like no walk. A model then declines it.
+        quality_flag: Why this looks like no walk. A model then declines it.
         domain: How the recording was made. A model declines a kind that it has never met.
         times: (samples, 2), each one's start and end in seconds, if the samples follow a walk
             through time. They let a model say when the walk changes class.
     """
 
     values: Array
-    doubt: str | None = None
+    quality_flag: str | None = None
     domain: Domain = field(default_factory=dict)
     times: Array | None = None
 

@@ -52,7 +52,7 @@ class Stepping:
     times: Array
     curve: Array
     cycles: list[tuple[float, float]]
-    doubt: str | None
+    quality_flag: str | None
     frontal: bool
     across: Array  # the body's place from the left of the picture, in its heights
 
@@ -120,7 +120,7 @@ class Templates(_Square):
         images = (energy_image(part, self.template) * 255 for part in parts)
         return Samples(
             np.stack([self._resized(image) for image in images]),
-            walk.doubt or _doubt(walk),
+            walk.quality_flag or _doubt(walk),
             _domain(recording, walk),
             spans.clip(walk.times[0], walk.times[-1]),
         )
@@ -147,7 +147,7 @@ class Templates(_Square):
         cycles = find_cycles(body.times, curve, overlap=self.overlap) if steps_show else []
         across = body.corners[:, 0] / height
         frontal = frontal or _nears(body)
-        return Stepping(frames, body.times, curve, cycles, body.doubt, frontal, across)
+        return Stepping(frames, body.times, curve, cycles, body.quality_flag, frontal, across)
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):

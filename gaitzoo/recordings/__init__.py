@@ -52,7 +52,7 @@ class Silhouettes:
     times: Array
     corners: Array  # (T, 2): left and top
     notes: Notes = field(default_factory=Notes)
-    doubt: str | None = None  # why the skeleton that they were drawn from is no walk
+    quality_flag: str | None = None  # why the skeleton that they were drawn from is no walk
 
 
 @dataclass

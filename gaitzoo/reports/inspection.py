@@ -89,7 +89,10 @@ def _one(path: Path, reading: Reading) -> Inspection:
         "Recording": type(recording).__name__.lower(),
         "Samples": f"{len(samples.values)} ({input.kind})",
     }
-    return Inspection(found | ({"Doubt": samples.doubt} if samples.doubt else {}), recording.notes)
+    return Inspection(
+        found | ({"Quality flag": samples.quality_flag} if samples.quality_flag else {}),
+        recording.notes,
+    )
 
 
 def _many(name: str, rows: list[Row], reading: Reading) -> tuple[Inspection, Row]:
