@@ -7,8 +7,8 @@ from typing import Any
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.registry import DATASETS
 from gaitzoo.core.settings import validate
+from gaitzoo.core.simulated import is_simulated
 from gaitzoo.data.dataset import Dataset, Row, describe
-from gaitzoo.demo.cohorts import cached_cohort, is_simulated
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ def open_source(name: str, root: Path | None, settings: dict[str, Any], demo: st
     if root is None:
         if not (reader.demo or demo):
             raise GaitzooError(f"The data set '{name}' has no demo: give its folder with --data.")
+        from gaitzoo.demo.cohorts import cached_cohort  # real data never loads the simulator
+
         root = cached_cohort(reader.demo or demo)
         if not reader.demo:
             return detect_source(root, demo)

@@ -17,6 +17,7 @@ from gaitzoo.core.files import (
     fingerprint,
     write_csv,
 )
+from gaitzoo.core.simulated import MARKER, NOTICE
 from gaitzoo.demo import camera
 from gaitzoo.demo.microphone import RATE, footsteps
 from gaitzoo.demo.walker import GAITS, JOINTS, Person, Walk, walk
@@ -24,8 +25,6 @@ from gaitzoo.recordings import Array
 from gaitzoo.vision.drawing import crop
 from gaitzoo.vision.templates import align, gei
 
-MARKER = "SIMULATED.txt"
-NOTICE = "These recordings are simulated. Scores on them prove only that the pipeline runs."
 IST_GAITS = ("normal", "diplegic", "hemiplegic", "neuropathic", "parkinsonian")
 GIST_GAITS = ("normal", "antalgic", "lurch", "steppage", "stiff_legged", "trendelenburg")
 
@@ -172,8 +171,3 @@ def cached_cohort(name: str) -> Path:
         if not folder.exists():
             write_cohort(name, folder)
     return folder
-
-
-def is_simulated(path: Path) -> bool:
-    """Whether a path lies in a simulated cohort."""
-    return any((folder / MARKER).is_file() for folder in (path, *path.absolute().parents))

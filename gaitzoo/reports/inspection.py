@@ -7,11 +7,11 @@ from typing import Any
 
 from gaitzoo.core.errors import GaitzooError, RecordingError
 from gaitzoo.core.files import children
+from gaitzoo.core.simulated import is_simulated
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.datasets.manifest import is_manifest
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import detect_source
-from gaitzoo.demo.cohorts import is_simulated
 from gaitzoo.gait.cleaning import FRAME_JOINTS
 from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read

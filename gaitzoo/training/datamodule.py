@@ -12,12 +12,12 @@ from torch.utils.data import DataLoader, Dataset, DistributedSampler
 from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.settings import validate
+from gaitzoo.core.simulated import NOTICE
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.data.sources import open_source
-from gaitzoo.demo.cohorts import NOTICE
 from gaitzoo.models.base import Batch, GaitModel
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options

@@ -12,9 +12,9 @@ from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import check_free, fingerprint, write_text
 from gaitzoo.core.settings import validate
+from gaitzoo.core.simulated import NOTICE
 from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold
-from gaitzoo.demo.cohorts import NOTICE
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.evaluation.run_folder import ALL_DATA, Run, Split
 from gaitzoo.inference.bundle import PROTOTYPES
