@@ -14,7 +14,8 @@ from formats import Written, every_format
 import gaitzoo
 from gaitzoo.core.files import write_csv
 from gaitzoo.data.sources import open_source
-from gaitzoo.readers import Reading, archives, read
+from gaitzoo.readers import Reading, read
+from gaitzoo.readers.media import archives
 from gaitzoo.recordings import Pictures
 
 Job = tuple[list[Any], Callable[[], Any]]  # a command's arguments, and the same in Python

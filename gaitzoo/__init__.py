@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from gaitzoo.core.errors import GaitzooError as GaitzooError
-from gaitzoo.core.registry import DATASETS, FUSION, MODELS, WEIGHTS
+from gaitzoo.core.registry import DATASETS, FUSION, MODELS, READERS, WEIGHTS
 
 if TYPE_CHECKING:
     from gaitzoo.inference.loading import load as load
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gaitzoo.training.train import train as train
 
 list_models, register_model = MODELS.names, MODELS.register
+list_readers, register_reader = READERS.names, READERS.register
 list_datasets, register_dataset = DATASETS.names, DATASETS.register
 list_fusion, register_fusion = FUSION.names, FUSION.register
 list_weights = WEIGHTS.names
@@ -22,6 +23,9 @@ _HOMES = {
     "Classifier": "models.gradient",
     "Dataset": "data.dataset",
     "Prediction": "inference.predictor",
+    "Reader": "readers",
+    "Reading": "readers",
+    "RecordingError": "core.errors",
     "Row": "data.dataset",
     "Skeleton": "recordings",
     "SkeletonClassifier": "models.skeleton",

@@ -12,7 +12,8 @@ from helpers import masks, save_frames, skeleton
 from gaitzoo.core.errors import GaitzooError, RecordingError
 from gaitzoo.core.settings import read_yaml
 from gaitzoo.inputs import SkeletonWindows, Templates
-from gaitzoo.readers import images, read
+from gaitzoo.readers import read
+from gaitzoo.readers.media import images
 from gaitzoo.vision import templates
 
 

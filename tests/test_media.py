@@ -9,7 +9,7 @@ from helpers import save_frames
 
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers import Reading, read
-from gaitzoo.readers.video import read_media
+from gaitzoo.readers.media.video import read_media
 from gaitzoo.recordings import Pictures, Sound
 
 TONE = (0.3 * np.sin(2 * np.pi * 440 * np.arange(16000) / 16000)).astype(np.float32)

@@ -12,7 +12,7 @@ from gaitzoo.demo.walker import walk
 from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
-from gaitzoo.readers.picture_kinds import grey
+from gaitzoo.readers.media.picture_kinds import grey
 from gaitzoo.vision import templates
 
 FRAMES = 255 * np.array([[[1, 1, 0, 0]], [[1, 0, 0, 0]], [[1, 1, 1, 0]], [[1, 0, 0, 0]]], np.uint8)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from gaitzoo.core.errors import NothingToScore
+from gaitzoo.data.datasets.gist import gist_skeleton
 from gaitzoo.gait import features as gait_features
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows, Templates
-from gaitzoo.readers.gist import gist_skeleton
 from gaitzoo.recordings import Notes
 from gaitzoo.recordings.joints import opposites
 

@@ -6,7 +6,8 @@ from helpers import masks
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.demo import camera
 from gaitzoo.inputs import ColourFrames, Templates
-from gaitzoo.readers import Reading, read, video
+from gaitzoo.readers import Reading, read
+from gaitzoo.readers.media import video
 from gaitzoo.vision.segmentation import find_walker
 
 TRUTH = masks(shape=(240, 480), cycles=3)

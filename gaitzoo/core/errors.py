@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import islice
+
+MOST_LISTED = 5  # names in one message
 
 
 class GaitzooError(Exception):
@@ -22,3 +25,8 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return f"Unknown {what} '{name}'.{hint} Choose from: {', '.join(choices) or '(none)'}."
+
+
+def first_few(names: Iterable[str]) -> str:
+    """As many of the names as a message has room for, with commas between them."""
+    return ", ".join(islice(names, MOST_LISTED))

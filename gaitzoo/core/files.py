@@ -44,6 +44,11 @@ def children(folder: Path) -> list[Path]:
     return [folder / name for name in sorted(names, key=natural_order)]
 
 
+def with_suffix(paths: Iterable[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    """Those paths that have one of these lower-case suffixes, in any letter case."""
+    return [path for path in paths if path.name.lower().endswith(suffixes)]
+
+
 def walk(root: Path, depth: int = 8) -> Iterator[tuple[Path, list[str]]]:
     """Each folder under `root` with the names of its files, in natural order."""
     entries = [entry for entry in os.scandir(root) if not is_stray(entry.name)]
@@ -54,13 +59,21 @@ def walk(root: Path, depth: int = 8) -> Iterator[tuple[Path, list[str]]]:
             yield from walk(root / entry.name, depth - 1)
 
 
+def read_start(path: Path, size: int) -> bytes:
+    """The first `size` bytes of a file, or all of a shorter one."""
+    with path.open("rb") as file:
+        return file.read(size)
+
+
 def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    """A file's contents, or RecordingError if it is over `limit` bytes."""
     if path.stat().st_size > limit:
         raise RecordingError(f"{path.name} is over the limit of {limit >> 20} MB")
     return path.read_bytes()
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """A UTF-8 file's text, or RecordingError if it is not that or is over `limit` bytes."""
     try:
         return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError:

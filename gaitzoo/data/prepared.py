@@ -20,7 +20,7 @@ from gaitzoo.data.preprocessing import Outcome, preprocess_each
 from gaitzoo.inputs import Input
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.readers import Reading
-from gaitzoo.readers.archives import archived_digest, in_archive
+from gaitzoo.readers.media.archives import archived_digest, in_archive
 from gaitzoo.recordings import Array
 
 Facts = dict[str, Any]  # of one row, kept as JSON beside its samples

@@ -1,14 +1,29 @@
 """From what a recipe or `--data` says to rows."""
 
+import csv
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import cache_folder, fingerprint, write_text
 from gaitzoo.core.registry import DATASETS
 from gaitzoo.core.settings import validate
 from gaitzoo.core.simulated import is_simulated
 from gaitzoo.data.dataset import Dataset, Row, describe
+from gaitzoo.data.datasets.manifest import (
+    FILE_COLUMNS,
+    MISSING,
+    is_manifest,
+    listed_path,
+    manifest_in,
+    read_manifest,
+)
+from gaitzoo.data.searching import find_recordings
+from gaitzoo.readers import is_dataframe
+from gaitzoo.readers.choosing import is_recording
+from gaitzoo.readers.skeletons.headers import are_joint_columns
 
 
 @dataclass(frozen=True)
@@ -41,14 +56,14 @@ def open_source(name: str, root: Path | None, settings: dict[str, Any], demo: st
         root = cached_cohort(reader.demo or demo)
         if not reader.demo:
             return detect_source(root, demo)
-    if root.is_file() or root.is_dir() and _has_manifest(root) and not any(reader.scan(root)):
+    if root.is_file() or (root.is_dir() and manifest_in(root) and not any(reader.scan(root))):
         name, reader = "manifest", dataset("manifest", {})
     return Source(name, root, reader.rows(root))
 
 
 def detect_source(root: Path, likely: str = "", settings: dict[str, Any] | None = None) -> Source:
     """Rows from whichever layout `root` is in. `settings` are those of the `likely` one."""
-    if not root.is_dir() or _has_manifest(root):
+    if not root.is_dir() or manifest_in(root):
         return open_source("manifest", root, {})
     layouts = []
     # Class and subject folders are the loosest layout, so they are tried last.
@@ -66,5 +81,84 @@ def detect_source(root: Path, likely: str = "", settings: dict[str, Any] | None 
     )
 
 
-def _has_manifest(root: Path) -> bool:
-    return any(path.stem.lower() == "manifest" for path in root.iterdir())
+def as_path(data: Any) -> Path:
+    """The path that stands for a `data` argument.
+
+    Args:
+        data: A path, or a pandas DataFrame with a manifest's columns, whose paths are relative to
+            the working directory.
+
+    Returns:
+        The path itself, or a manifest in the cache folder that is named after the contents.
+    """
+    if not is_dataframe(data):
+        return Path(data)
+    text = _manifest_text(data)
+    path = cache_folder() / "manifests" / fingerprint(text) / "DataFrame.csv"
+    write_text(path, text)
+    return path
+
+
+def recordings_in(data: Any) -> list[Row] | None:
+    """The recordings that a manifest lists or a folder holds, or None if `data` is one itself.
+
+    Args:
+        data: Whatever `predict` is given. A manifest is a file, a DataFrame, or a folder that holds
+            one named `manifest`, and needs only a `path` column. Any other folder is searched at
+            every depth, in natural order.
+
+    Returns:
+        Rows whose label and subject may be empty. None also if `data` is no path, does not exist,
+        or is a folder with no recording in it: reading it then says what is wrong.
+
+    Raises:
+        GaitzooError: If a manifest is faulty or lists nothing.
+    """
+    if is_dataframe(data):
+        return _listed(as_path(data)) if _lists_paths(data) else None
+    if not isinstance(data, str | PathLike):
+        return None
+    path = Path(data)
+    if not path.is_dir():
+        return _listed(path) if is_manifest(path) else None
+    if manifest := manifest_in(path):
+        return _listed(manifest)
+    if is_recording(path):
+        return None
+    found = find_recordings(path)
+    return [Row(each, "", "", each.relative_to(path).as_posix()) for each in found] or None
+
+
+def _listed(manifest: Path) -> list[Row]:
+    rows = read_manifest(manifest, required=["path"])
+    if not rows:
+        raise GaitzooError(f"{manifest.name} lists no recordings.")
+    return rows
+
+
+def _lists_paths(dataframe: Any) -> bool:
+    """Whether a DataFrame is a manifest. Poses may have a `path` too, of each frame's picture."""
+    names = [str(name) for name in (*dataframe.index.names, *dataframe.columns)]
+    return "path" in (name.strip().lower() for name in names) and not are_joint_columns(names)
+
+
+def _manifest_text(dataframe: Any) -> str:
+    """A DataFrame as CSV, with absolute paths."""
+    is_a_column = [name not in (None, *dataframe.columns) for name in dataframe.index.names]
+    table = dataframe.reset_index(drop=not any(is_a_column))
+    table = table.rename(columns=lambda name: str(name).strip().lower())
+    if table.columns.is_unique:  # if not, reading the manifest says so
+        if "path" in table and "recording" not in table:  # as a file's rows are named
+            table["recording"] = table["path"].map(_with_slashes, na_action="ignore")
+        for column in set(FILE_COLUMNS) & set(table.columns):
+            table[column] = table[column].map(_absolute, na_action="ignore")
+    return table.to_csv(index=False, quoting=csv.QUOTE_ALL, lineterminator="\n")
+
+
+def _with_slashes(cell: object) -> str:
+    return str(cell).replace("\\", "/")
+
+
+def _absolute(cell: object) -> str:
+    text = str(cell).strip()
+    return text if not text or text in MISSING else str(listed_path(Path.cwd(), text))

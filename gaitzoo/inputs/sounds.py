@@ -10,7 +10,7 @@ from pydantic import Field
 from gaitzoo.core.errors import NothingToScore
 from gaitzoo.gait.body_axes import window_starts
 from gaitzoo.inputs.base import Input, Samples
-from gaitzoo.readers.sound import read_sound
+from gaitzoo.readers.media.sound import read_sound
 from gaitzoo.recordings import Array, Pictures, Recording, Sound, count
 from gaitzoo.sound.resampling import resample
 from gaitzoo.sound.room_noise import steady_noise

@@ -1,51 +1,72 @@
-"""Files and folders to recordings."""
+"""Files and folders to recordings.
 
-from collections.abc import Callable
+Each format is a `Reader` (see `base`), named by an entry point in pyproject.toml. A new one for
+joints goes in `skeletons`, and one for pictures, video or sound in `media`. One that only a single
+data set uses goes beside that data set, in `gaitzoo.data.datasets`.
+"""
+
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.errors import GaitzooError, RecordingError, first_few
 from gaitzoo.core.files import children
-from gaitzoo.readers.archives import in_archive, read_archived
-from gaitzoo.readers.array_files import ARRAY_SUFFIXES, read_array_file
-from gaitzoo.readers.images import IMAGE_SUFFIXES, read_images
+from gaitzoo.readers.arrays import from_array
+from gaitzoo.readers.base import Reader
+from gaitzoo.readers.choosing import reader_for, readers
+from gaitzoo.readers.dataframes import is_dataframe, write_table
+from gaitzoo.readers.media.archives import in_archive, read_archived
+from gaitzoo.readers.media.video import read_media
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.pose_files import read_json, read_ntu, read_openpose
-from gaitzoo.readers.skeleton_tables import read_skeleton_table
-from gaitzoo.readers.sound import SOUND_SUFFIXES, read_sound
-from gaitzoo.readers.tables import TABLE_SUFFIXES
-from gaitzoo.readers.video import VIDEO_SUFFIXES, read_media, read_video
 from gaitzoo.recordings import Pictures, Recording
 
-_READERS: dict[str, Callable[[Path, Reading], Recording]] = {
-    **dict.fromkeys(TABLE_SUFFIXES, read_skeleton_table),
-    **dict.fromkeys(VIDEO_SUFFIXES, read_video),
-    **dict.fromkeys(SOUND_SUFFIXES, read_sound),
-    **dict.fromkeys(ARRAY_SUFFIXES, read_array_file),
-    ".json": read_json,
-    ".skeleton": read_ntu,
-}
-SUFFIXES = (*IMAGE_SUFFIXES, *_READERS)
-_MOTION_CAPTURE = (".c3d", ".trc")
-_MOST_LISTED = 5
+__all__ = ["Reader", "Reading", "from_array", "from_frame", "is_dataframe", "read"]
+
+_MOTION_CAPTURE_SUFFIXES = (".c3d", ".trc")
 
 
-def read(path: Path, reading: Reading | None = None) -> Recording:
+def read(path: str | Path, reading: Reading | None = None) -> Recording:
     """Read one recording, of whatever kind it is.
 
     Args:
         path: A file, a folder of frames or of OpenPose's JSON, or a folder inside a tar archive.
         reading: What the user says about how to read it.
 
+    Returns:
+        A skeleton, pictures, energy images or sound.
+
     Raises:
         RecordingError: If it cannot be read. The message gives the cause.
         NothingToScore: If it can, but holds no one person to follow.
     """
     reading = reading or Reading()
-    recording = _read(path, reading)
+    recording = _read(Path(path), reading)
     if isinstance(recording, Pictures) and not recording.are_masks:
         recording.detector = reading.detector
         recording.background = _background(reading.background) if reading.background else None
     return recording
+
+
+def from_frame(dataframe: Any, reading: Reading | None = None) -> Recording:
+    """Read a pandas DataFrame as the same table would be read from a CSV file.
+
+    It passes through such a file, in a private temporary folder, so every reader of tables takes
+    it, a plugin's too.
+
+    Args:
+        dataframe: A table of poses. Its index may hold the times or the frame numbers, and its
+            columns may have levels, as DeepLabCut's do.
+        reading: What the user says about how to read it.
+
+    Raises:
+        RecordingError: If it does not say where the joints are.
+        NothingToScore: If it holds no one person to follow.
+    """
+    reading = reading or Reading()
+    with TemporaryDirectory(prefix="gaitzoo-") as folder:
+        path = Path(folder, "DataFrame.csv")
+        write_table(dataframe, path, reading)
+        return read(path, reading)
 
 
 def _background(path: Path) -> Pictures:
@@ -60,17 +81,29 @@ def _read(path: Path, reading: Reading) -> Recording:
         return read_archived(path, reading)
     if not path.exists():
         raise RecordingError("no such file or folder")
+    reader = reader_for(path)
+    if reader is None:
+        return _read_unrecognised(path, reading)
+    try:
+        return reader.read(path, reading)
+    except (GaitzooError, OSError):
+        raise
+    except Exception as error:
+        if type(reader).__module__.startswith("gaitzoo."):
+            raise  # a fault of ours, whose traceback is wanted
+        # A plugin that trips on one file must not end the work on the others.
+        raise RecordingError(f"{type(reader).__name__} failed on it: {error!r:.120}") from error
+
+
+def _read_unrecognised(path: Path, reading: Reading) -> Recording:
+    """Try a file as video or sound: PyAV opens far more containers than could be listed."""
     if path.is_dir():
-        return _read_folder(path, reading)
-    if (suffix := path.suffix.lower()) in IMAGE_SUFFIXES:
-        return read_images([path], reading)
-    return _READERS.get(suffix, _read_unknown)(path, reading)
-
-
-def _read_unknown(path: Path, reading: Reading) -> Recording:
-    """PyAV opens far more containers than could be listed."""
+        found = first_few(file.name for file in children(path)) or "nothing"
+        raise RecordingError(
+            f"expected frames such as 001.png, 002.png, or OpenPose's JSON files, but found {found}"
+        )
     suffix = path.suffix.lower()
-    if suffix in _MOTION_CAPTURE:
+    if suffix in _MOTION_CAPTURE_SUFFIXES:
         raise RecordingError(
             f"motion-capture files ({suffix}) are not read: export the joint centres as a table, "
             "with columns such as left_knee_x"
@@ -78,40 +111,10 @@ def _read_unknown(path: Path, reading: Reading) -> Recording:
     try:
         return read_media(path, reading)
     except RecordingError as error:
+        known = readers()
         kind = f"'{suffix}' files" if suffix else "files with no suffix"
-        raise RecordingError(
-            f"{kind} are read only as video or sound, and {error}. "
-            f"These are read: {' '.join(SUFFIXES)}"
-        ) from None
-
-
-def _read_folder(folder: Path, reading: Reading) -> Recording:
-    files = children(folder)
-    if poses := _pose_files(files):
-        return read_openpose(poses, reading)
-    if images := _with_suffix(files, IMAGE_SUFFIXES):
-        return read_images(images, reading)
-    # OpenPose is often told to write into a folder of its own, beside the video.
-    inner = {path.name: _pose_files(children(path)) for path in files if path.is_dir()}
-    with_poses = [name for name, poses in inner.items() if poses]
-    if len(with_poses) == 1:
-        return read_openpose(inner[with_poses[0]], reading)
-    if with_poses:
-        names = ", ".join(with_poses[:_MOST_LISTED])
-        raise RecordingError(
-            f"it holds {len(with_poses)} folders of poses ({names}): give each one"
-        )
-    found = ", ".join(file.name for file in files[:_MOST_LISTED]) or "nothing"
-    raise RecordingError(
-        f"expected frames such as 001.png, 002.png, or OpenPose's JSON files, but found {found}"
-    )
-
-
-def _pose_files(files: list[Path]) -> list[Path]:
-    """The JSON files, if they are a recording. OpenPose can save a picture beside each."""
-    poses = _with_suffix(files, (".json",))
-    return poses if len(poses) >= max(len(_with_suffix(files, IMAGE_SUFFIXES)), 2) else []
-
-
-def _with_suffix(files: list[Path], suffixes: tuple[str, ...]) -> list[Path]:
-    return [file for file in files if file.suffix.lower() in suffixes]
+        cause = f"{kind} are read only as video or sound, and {error}"
+        if suffix in known.suffixes:
+            cause = f"no reader of {kind} recognises it"
+        sentences = [cause, f"These are read: {' '.join(known.suffixes)}", *known.failures]
+        raise RecordingError(". ".join(sentences)) from None

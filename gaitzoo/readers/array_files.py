@@ -9,7 +9,7 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
 
-from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.errors import RecordingError, first_few
 from gaitzoo.core.files import MAX_TEXT_BYTES, read_bytes
 from gaitzoo.readers.arrays import (
     VALUES_A_JOINT,
@@ -18,39 +18,45 @@ from gaitzoo.readers.arrays import (
     from_array,
     holds_joints,
 )
-from gaitzoo.readers.clocks import Clock
-from gaitzoo.readers.headers import LEAST_JOINTS
+from gaitzoo.readers.base import GENERAL, Reader
+from gaitzoo.readers.format_file import TableFormat, load_format
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.poses import Poses, to_skeleton
-from gaitzoo.readers.side_columns import role_named, unit_named
-from gaitzoo.readers.table_format import TableFormat, load_format
+from gaitzoo.readers.skeletons.clocks import Clock
+from gaitzoo.readers.skeletons.headers import LEAST_JOINTS
+from gaitzoo.readers.skeletons.poses import Poses, to_skeleton
+from gaitzoo.readers.skeletons.side_columns import role_named, unit_named
 from gaitzoo.recordings import Array, Recording
 
-ARRAY_SUFFIXES = (".npy", ".npz")
 MAX_COORDINATES = 50_000_000  # four hours of 33 joints at 30 Hz are 43 million
 _TRUST = ("score", "conf", "likelihood", "vis")  # in the name of an array of confidences
 
 
-def read_array_file(path: Path, reading: Reading) -> Recording:
-    """Read joints, frames or sound from a .npy or .npz file.
+class NumpyFile(Reader):
+    """One array in a .npy file, or several in a .npz file."""
 
-    Beside the joints, a .npz may hold their names, scores, times, frame numbers and frame rate.
+    suffixes = (".npy", ".npz")
+    priority = GENERAL
 
-    Raises:
-        RecordingError: If it is damaged, too large or pickled, or holds no one recording.
-    """
-    arrays = _load(path)
-    format = load_format(reading)
-    name = _main_array(arrays)
-    array = _in_joints(arrays.pop(name), format)
-    if not holds_joints(array) or not array.size:
-        return from_array(array, reading)
-    if array.size > MAX_COORDINATES:
-        raise RecordingError(f"it holds over {MAX_COORDINATES} coordinates: cut it")
-    poses = array_poses(array, format)
-    for name, other in arrays.items():
-        _describe(poses, name, other, array, format)
-    return to_skeleton(poses, format, reading)
+    def read(self, path: Path, reading: Reading) -> Recording:
+        """Read joints, frames or sound.
+
+        Beside joints, a .npz may hold their names, scores, times, frame numbers and frame rate.
+
+        Raises:
+            RecordingError: If it is damaged, too large or pickled, or holds no one recording.
+        """
+        arrays = _load(path)
+        format = load_format(reading)
+        name = _main_array(arrays)
+        array = _in_joints(arrays.pop(name), format)
+        if not holds_joints(array) or not array.size:
+            return from_array(array, reading)
+        if array.size > MAX_COORDINATES:
+            raise RecordingError(f"it holds over {MAX_COORDINATES} coordinates: cut it")
+        poses = array_poses(array, format)
+        for name, other in arrays.items():
+            _describe(poses, name, other, array, format)
+        return to_skeleton(poses, format, reading)
 
 
 def _load(path: Path) -> dict[str, Array]:
@@ -101,7 +107,7 @@ def _main_array(arrays: dict[str, Array]) -> str:
     ]
     if len(with_joints) > 1:
         raise RecordingError(
-            f"it holds several arrays of joints ({', '.join(with_joints[:5])}): save one to a file"
+            f"it holds several arrays of joints ({first_few(with_joints)}): save one to a file"
         )
     if not arrays:
         raise RecordingError("it holds no arrays")

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.images import as_bytes, from_frames
-from gaitzoo.readers.layouts import layouts_of
+from gaitzoo.readers.format_file import TableFormat, load_format
+from gaitzoo.readers.media.images import as_bytes, from_frames
+from gaitzoo.readers.media.sound import mono
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.poses import Poses, to_skeleton, unlabelled_poses
-from gaitzoo.readers.sound import mono
-from gaitzoo.readers.table_format import TableFormat, load_format
+from gaitzoo.readers.skeletons.layouts import layouts_of
+from gaitzoo.readers.skeletons.poses import Poses, to_skeleton, unlabelled_poses
 from gaitzoo.recordings import Array, Recording, Sound
 
 VALUES_A_JOINT = (2, 3, 4)  # x and y, then perhaps z, then perhaps a confidence

@@ -15,7 +15,7 @@ from gaitzoo.data.sources import detect_source
 from gaitzoo.gait.cleaning import FRAME_JOINTS
 from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read
-from gaitzoo.readers.images import IMAGE_SUFFIXES
+from gaitzoo.readers.media.images import IMAGE_SUFFIXES
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Recording, Skeleton, Sound
 from gaitzoo.reports.preview_file import preview_path, save_preview

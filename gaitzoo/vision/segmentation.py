@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
-from gaitzoo.readers.picture_kinds import grey
+from gaitzoo.readers.media.picture_kinds import grey
 from gaitzoo.recordings import Array, Frame, Notes, Pictures, Silhouettes, count
 from gaitzoo.vision.background import Background, rgb, spread_sample
 from gaitzoo.vision.bodies import Masks, Track, usual_height

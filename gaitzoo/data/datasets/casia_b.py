@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from gaitzoo.core.files import walk
 from gaitzoo.data.dataset import Dataset, Row
-from gaitzoo.readers.archives import ARCHIVE_SUFFIXES, archived_folders
+from gaitzoo.readers.media.archives import ARCHIVE_SUFFIXES, archived_folders
 
 _WALK = r"(?P<subject>\d{3})[-/](?P<condition>nm|bg|cl)-(?P<take>\d\d)[-/](?P<view>\d{3})"
 _PATTERNS = {

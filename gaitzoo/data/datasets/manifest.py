@@ -2,24 +2,28 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from gaitzoo.core.errors import GaitzooError
-from gaitzoo.core.files import children
+from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.files import children, read_start, with_suffix
 from gaitzoo.core.settings import validate
 from gaitzoo.data.dataset import Dataset, Row
 from gaitzoo.readers import Reading
-from gaitzoo.readers.tables import HEADER_WITHIN, TABLE_SUFFIXES, Line, Table
+from gaitzoo.readers.skeletons.pose_tables import names_joints
+from gaitzoo.readers.tables.table import HEADER_WITHIN, TABLE_SUFFIXES, Line, Table
+from gaitzoo.readers.tables.workbooks import is_workbook
 
 REQUIRED = ("path", "label", "subject")
-OPTIONAL = ("recording", "view", "fold", "condition", "fps", "background")
+COLUMNS = (*REQUIRED, "recording", "view", "fold", "condition", "fps", "background")
+FILE_COLUMNS = ("path", "background")
 # How R, pandas and spreadsheets write an empty cell.
 MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
+GLANCE_BYTES = 2**14  # a manifest's header lies within these, below any title and remarks
 
 
 class Manifest(Dataset):
@@ -28,74 +32,122 @@ class Manifest(Dataset):
     layout = "manifest.csv, with the columns path,label,subject"
 
     def scan(self, root: Path) -> Iterator[Row]:
-        tables = [root]
-        if root.is_dir():
-            tables = [path for path in children(root) if path.stem.lower() == "manifest"]
-        if len(tables) > 1:
-            raise GaitzooError(f"{root} holds more than one manifest: name the file itself.")
-        for table in tables:
-            yield from one_spelling(list(_rows(table)))
+        """A row for each line of the table."""
+        table = manifest_in(root) if root.is_dir() else root
+        if table:
+            yield from one_spelling(read_manifest(table))
+
+
+def manifest_in(folder: Path) -> Path | None:
+    """The table named `manifest` in a folder, if there is one.
+
+    Raises:
+        GaitzooError: If there are several.
+    """
+    tables = with_suffix(children(folder), TABLE_SUFFIXES)
+    manifests = [table for table in tables if table.stem.lower() == "manifest"]
+    if len(manifests) > 1:
+        raise GaitzooError(f"{folder} holds more than one manifest: name the file itself.")
+    return manifests[0] if manifests else None
 
 
 def is_manifest(path: Path) -> bool:
-    """Whether a file is meant as a manifest, though it may be a faulty one."""
-    if path.suffix.lower() not in TABLE_SUFFIXES:
+    """Whether a file is meant as a manifest, though it may be a faulty one.
+
+    It is if it is named so, or has a `path` column and no joints. Only its top is read.
+    """
+    if path.suffix.lower() not in TABLE_SUFFIXES or not path.is_file():
         return False
-    head = islice(Table(path).lines(), HEADER_WITHIN)
-    return path.stem.lower() == "manifest" or any("path" in map(str.lower, c) for _, c in head)
+    if path.stem.lower() == "manifest":
+        return True
+    try:
+        if not is_workbook(path) and b"path" not in read_start(path, GLANCE_BYTES).lower():
+            return False
+        table = Table(path, top_only=True)
+        top = islice(table.lines(), HEADER_WITHIN)
+        has_paths = any("path" in map(str.lower, cells) for _, cells in top)
+        return has_paths and not names_joints(table)
+    except (OSError, RecordingError):
+        return False  # reading it as a recording will say what is wrong
 
 
-def _rows(table: Path) -> Iterator[Row]:
+def read_manifest(table: Path, required: Sequence[str] = REQUIRED) -> list[Row]:
+    """The rows of a manifest, with their paths taken from its folder.
+
+    Args:
+        table: The file.
+        required: The columns that every line must fill. The others may be empty or absent.
+
+    Raises:
+        GaitzooError: If a column or a cell is missing, or a path is listed twice.
+    """
     lines = Table(table).lines()
-    header = _header(table, lines)
-    seen: dict[Path, int] = {}
+    header = _header(table, lines, required)
+    if header == ["path"]:  # with one column, a space or a comma is part of a name
+        lines = Table(table, separator="\t").lines()
+        _header(table, lines, required)
+    rows = []
+    line_of: dict[Path, int] = {}
     for number, cells in lines:
-        where = f"{table.name}, line {number}"
         if [cell.lower() for cell in cells] == header or _is_remark(cells):
             continue
-        if any(cells[len(header) :]):
-            raise GaitzooError(f"{where} has more cells than the header; quote a name with commas.")
-        cell = dict.fromkeys(REQUIRED + OPTIONAL, "") | dict(zip(header, cells, strict=False))
-        for name in ("label", *OPTIONAL):
-            if cell[name] in MISSING and cell[name] != cell["subject"]:  # NA may be initials
-                cell[name] = ""
-        empty = [name for name in REQUIRED if not cell[name]]
-        if empty:
-            raise GaitzooError(f"{where} has no {' and no '.join(empty)}.")
-        path = _path(table, cell["path"])
-        if seen.setdefault(path, number) != number:
-            raise GaitzooError(f"{where} repeats the path on line {seen[path]}: list it once.")
-        own = {
-            "fps": cell["fps"].replace(",", "."),
-            "background": cell["background"] and _path(table, cell["background"]),
-        }
-        reading = validate(Reading, {key: value for key, value in own.items() if value}, where)
-        yield Row(
-            path,
-            cell["label"],
-            cell["subject"],
-            cell["recording"] or cell["path"].replace("\\", "/"),
-            cell["view"],
-            cell["fold"].lower().removesuffix(".0"),
-            cell["condition"],
-            reading.model_dump(exclude_unset=True),
-        )
+        where = f"{table.name}, line {number}"
+        row = _row(table, _by_column(header, cells, required, where), where)
+        if row.path in line_of:
+            raise GaitzooError(
+                f"{where} repeats the path on line {line_of[row.path]}: list it once."
+            )
+        line_of[row.path] = number
+        rows.append(row)
+    return rows
 
 
-def _header(table: Path, lines: Iterator[Line]) -> list[str]:
-    rows = []
+def _by_column(
+    header: list[str], cells: list[str], required: Sequence[str], where: str
+) -> dict[str, str]:
+    if any(cells[len(header) :]):
+        raise GaitzooError(f"{where} has more cells than the header; quote a name with commas.")
+    cell = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
+    for name in set(COLUMNS) - {"path", "subject"}:
+        if cell[name] in MISSING and cell[name] != cell["subject"]:  # NA may be initials
+            cell[name] = ""
+    if empty := [name for name in required if not cell[name]]:
+        raise GaitzooError(f"{where} has no {' and no '.join(empty)}.")
+    return cell
+
+
+def _row(table: Path, cell: dict[str, str], where: str) -> Row:
+    options: dict[str, Any] = {}
+    if cell["fps"]:
+        options["fps"] = cell["fps"].replace(",", ".")
+    if cell["background"]:
+        options["background"] = listed_path(table.parent, cell["background"])
+    return Row(
+        path=listed_path(table.parent, cell["path"]),
+        label=cell["label"],
+        subject=cell["subject"],
+        recording=cell["recording"] or cell["path"].replace("\\", "/"),
+        view=cell["view"],
+        fold=cell["fold"].lower().removesuffix(".0"),
+        condition=cell["condition"],
+        reading=validate(Reading, options, where).model_dump(exclude_unset=True),
+    )
+
+
+def _header(table: Path, lines: Iterator[Line], required: Sequence[str]) -> list[str]:
+    """The columns' names, in lower case. It takes the lines down to the header from `lines`."""
+    above = []
     for _, cells in islice(lines, HEADER_WITHIN):
         names = [cell.lower() for cell in cells]
-        rows.append(names)
-        if set(REQUIRED) <= set(names):
-            twice = [name for name in REQUIRED + OPTIONAL if names.count(name) > 1]
-            if twice:
+        if set(required) <= set(names):
+            if twice := [name for name in COLUMNS if names.count(name) > 1]:
                 raise GaitzooError(f"{table.name} has two '{twice[0]}' columns: keep one.")
             return names
-    nearest = max(rows, key=lambda names: len(set(REQUIRED) & set(names)), default=["nothing"])
+        above.append(names)
+    nearest = max(above, key=lambda names: len(set(required) & set(names)), default=["nothing"])
     raise GaitzooError(
-        f"{table.name} is not a manifest: it needs the columns {', '.join(REQUIRED)}, "
-        f"and has {', '.join(nearest)[:120]}."
+        f"{table.name} is not a manifest: it needs the columns {', '.join(required)}, "
+        f"and has {', '.join(nearest):.120}."
     )
 
 
@@ -103,8 +155,9 @@ def _is_remark(cells: list[str]) -> bool:
     return cells[0].startswith("#") and not any(cells[1:])
 
 
-def _path(table: Path, text: str) -> Path:
-    return Path(os.path.normpath(table.parent / text.replace("\\", "/")))
+def listed_path(folder: Path, text: str) -> Path:
+    """The path that a cell gives, from `folder`, with either system's slashes."""
+    return Path(os.path.normpath(folder / text.replace("\\", "/")))
 
 
 def one_spelling(rows: list[Row]) -> list[Row]:

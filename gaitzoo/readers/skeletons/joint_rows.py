@@ -8,13 +8,20 @@ from itertools import islice
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.clocks import Clock, runs_without_repeats
-from gaitzoo.readers.headers import LEAST_JOINTS, Head, part_named, stated_rate, trimmed, words
-from gaitzoo.readers.numbers import Parser, number, numeric_table
-from gaitzoo.readers.poses import Poses, unlabelled_poses
-from gaitzoo.readers.side_columns import Names, SideColumns, tracking_state
-from gaitzoo.readers.table_format import TableFormat, column_index
-from gaitzoo.readers.tables import HEADER_WITHIN, Line, Table
+from gaitzoo.readers.format_file import TableFormat, column_index
+from gaitzoo.readers.skeletons.clocks import Clock, runs_without_repeats
+from gaitzoo.readers.skeletons.headers import (
+    LEAST_JOINTS,
+    Head,
+    part_named,
+    stated_rate,
+    trimmed,
+    words,
+)
+from gaitzoo.readers.skeletons.poses import Poses, unlabelled_poses
+from gaitzoo.readers.skeletons.side_columns import Names, SideColumns, tracking_state
+from gaitzoo.readers.tables.numbers import Parser, number, numeric_table
+from gaitzoo.readers.tables.table import HEADER_WITHIN, Table
 from gaitzoo.recordings import Array, count
 
 MOST_JOINTS = 600  # MediaPipe's body, face and hands have 543
@@ -33,13 +40,18 @@ class _Columns:
     is_numbered: bool = False  # whether the joints have numbers for names
 
 
+def has_joint_rows(table: Table, format: TableFormat) -> bool:
+    """Whether each line of a table is one joint."""
+    return _find_columns(table, format) is not None
+
+
 def read_joint_rows(table: Table, format: TableFormat) -> Poses | None:
     """The poses in a table of a joint a line, or None if it is not such a table.
 
     Raises:
         RecordingError: If it is, but its lines cannot be gathered into poses.
     """
-    columns = _find_columns(list(islice(table.lines(), 2 * HEADER_WITHIN)), format)
+    columns = _find_columns(table, format)
     if columns is None:
         return None
     head, taken = columns.head, [columns.joint, *columns.parts.values()]
@@ -80,8 +92,9 @@ def read_joint_rows(table: Table, format: TableFormat) -> Poses | None:
     return poses
 
 
-def _find_columns(lines: list[Line], format: TableFormat) -> _Columns | None:
+def _find_columns(table: Table, format: TableFormat) -> _Columns | None:
     """By a header that has x and y, or else by where the joints' names are."""
+    lines = list(islice(table.lines(), 2 * HEADER_WITHIN))
     rows = [cells for _, cells in lines]
     parts: dict[str, int] = {}
     names: list[str] = []

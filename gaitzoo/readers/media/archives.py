@@ -10,7 +10,7 @@ import xxhash
 
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.core.files import fingerprint, is_stray, natural_order
-from gaitzoo.readers.images import IMAGE_SUFFIXES, decode, from_frames
+from gaitzoo.readers.media.images import IMAGE_SUFFIXES, decode, from_frames
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Recording
 

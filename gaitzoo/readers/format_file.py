@@ -61,6 +61,8 @@ def load_format(reading: Reading) -> TableFormat:
     Raises:
         GaitzooError: If the file or the layout is not valid.
     """
+    if not (reading.format or reading.fps or reading.aspect or reading.layout):
+        return TableFormat()
     keys = read_yaml(reading.format) if reading.format else {}
     options = reading.model_dump(include={"fps", "aspect", "layout"}, exclude_none=True)
     return validate(TableFormat, keys | options, str(reading.format or "the reading options"))

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from gaitzoo.readers import coordinates
-from gaitzoo.readers.headers import Head, part_named
-from gaitzoo.readers.layouts import fitting_layout
-from gaitzoo.readers.numbers import number
-from gaitzoo.readers.tables import Table
+from gaitzoo.readers.skeletons import coordinates
+from gaitzoo.readers.skeletons.headers import Head, part_named
+from gaitzoo.readers.skeletons.layouts import fitting_layout
+from gaitzoo.readers.tables.numbers import number
+from gaitzoo.readers.tables.table import Table
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import LAYOUTS
 

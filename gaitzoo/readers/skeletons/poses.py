@@ -1,17 +1,18 @@
 """From the poses that a file holds to one walker's skeleton. Every skeleton reader ends here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.gait.legs import legs_of, step_times
-from gaitzoo.readers import coordinates
-from gaitzoo.readers.clocks import Clock, Timing, settle_unit, timing
-from gaitzoo.readers.layouts import check_layout, infer_layout
+from gaitzoo.readers.format_file import TableFormat
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.table_format import TableFormat
+from gaitzoo.readers.skeletons import coordinates
+from gaitzoo.readers.skeletons.clocks import Clock, Timing, settle_unit, timing
+from gaitzoo.readers.skeletons.layouts import check_layout, infer_layout
 from gaitzoo.recordings import DEFAULT_ASPECT, Array, Notes, Skeleton, count
 from gaitzoo.recordings.joints import LAYOUTS
 from gaitzoo.recordings.positions import is_seen
@@ -154,3 +155,16 @@ def _unit_by_pace(everyone: Skeleton, ids: Array | None, timed: Timing) -> float
         if legs := legs_of(everyone.positions[rows], everyone.joints, everyone.times[rows]):
             steps = max(steps, step_times(legs), key=len)
     return settle_unit(timed, steps)
+
+
+@contextmanager
+def expecting(what: str) -> Iterator[None]:
+    """Turn whatever goes wrong with a file's structure into a message."""
+    try:
+        yield
+    except KeyError as error:
+        raise RecordingError(f"it looks like {what}, but an entry has no {error}") from None
+    except (IndexError, StopIteration):
+        raise RecordingError(f"it is cut short, or is not {what}") from None
+    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+        raise RecordingError(f"it is damaged, or is not {what} ({error!s:.80})") from None

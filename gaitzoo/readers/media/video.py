@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.images import check_length, check_size, stated_fps
+from gaitzoo.readers.base import GENERAL, Reader
+from gaitzoo.readers.media.images import check_length, check_size, stated_fps
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Array, Frame, Pictures, Sound
 
@@ -24,6 +25,17 @@ WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
 SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
 KEPT_BYTES = 2**28  # 12 s at the working size and 30 Hz
 LONG_SECONDS = 12  # a longer clip is not kept in memory
+
+
+class VideoFile(Reader):
+    """Video in any of the usual containers."""
+
+    suffixes = VIDEO_SUFFIXES
+    priority = GENERAL
+
+    def read(self, path: Path, reading: Reading) -> Pictures:
+        """Open it, as `read_video` does."""
+        return read_video(path, reading)
 
 
 @contextmanager
@@ -84,14 +96,14 @@ def read_media(path: Path, reading: Reading) -> Pictures | Sound:
     Raises:
         RecordingError: If it holds neither, or cannot be decoded.
     """
-    from gaitzoo.readers.sound import read_sound  # which imports this module
+    from gaitzoo.readers.media.sound import read_sound  # which imports this module
 
     with open_media(path) as media:
         has_video, has_sound = bool(_video_tracks(media)), bool(media.streams.audio)
     if has_video:
         return read_video(path, reading)
     if has_sound:
-        return read_sound(path, reading)
+        return read_sound(path)
     raise RecordingError("it has neither a video track nor a sound track")
 
 

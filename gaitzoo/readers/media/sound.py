@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
+from gaitzoo.readers.base import GENERAL, Reader
+from gaitzoo.readers.media.video import MAX_SECONDS, first_track, open_media
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.video import MAX_SECONDS, first_track, open_media
 from gaitzoo.recordings import Array, Notes, Sound, count
 
 _PLAIN = (".wav", ".flac", ".ogg", ".aiff")  # read by libsndfile, and the rest by FFmpeg
@@ -21,12 +22,22 @@ LOWEST_RATE, HIGHEST_RATE = 1000, 400_000  # Hz
 BLOCK = 2**20  # samples read at once, so that many channels are never all in memory
 
 
-def read_sound(path: Path, reading: Reading | None = None) -> Sound:
+class SoundFile(Reader):
+    """Sound in any of the usual formats."""
+
+    suffixes = SOUND_SUFFIXES
+    priority = GENERAL
+
+    def read(self, path: Path, reading: Reading) -> Sound:
+        """Read it, as `read_sound` does. It states all that is needed, so no option applies."""
+        return read_sound(path)
+
+
+def read_sound(path: Path) -> Sound:
     """Read a sound file, or a video's first sound track.
 
     Args:
         path: The file.
-        reading: Unused: a sound file states all that is needed.
 
     Returns:
         The mean of its channels, at its own rate.

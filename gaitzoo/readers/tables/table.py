@@ -11,36 +11,55 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.core.files import read_text
-from gaitzoo.readers.workbooks import WORKBOOK_SUFFIXES, largest_sheet
+from gaitzoo.core.files import read_start, read_text
+from gaitzoo.readers.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, largest_sheet
 from gaitzoo.recordings import Array
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
 HEADER_WITHIN = 30  # rows: titles and remarks may stand above a header
+TOP_BYTES = 2**18  # a header and the first rows, even with a face's 468 landmarks in each
 # The shares of a table's first lines that must hold its separator: of them all, and of those
 # that hold the commonest mark.
 LEAST_SHARE_OF_LINES, LEAST_SHARE_OF_COMMONEST = 0.25, 0.6
 
-Line = tuple[int, list[str]]
+_QUOTED = re.compile(r'"[^"]*"')
+
+Line = tuple[int, list[str]]  # its number, from 1, and its cells
 
 
 class Table:
-    """A text table or a workbook."""
+    """A text table or a workbook.
 
-    def __init__(self, path: Path) -> None:
+    Args:
+        path: The file.
+        top_only: Read only enough of a text file to tell what it is.
+        separator: The mark between a text file's cells. By default, the one that most lines hold.
+
+    Raises:
+        RecordingError: If it is too large, not UTF-8, or a damaged workbook.
+    """
+
+    def __init__(self, path: Path, *, top_only: bool = False, separator: str = "") -> None:
         self.name = path.name
-        is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
-        self._sheet = largest_sheet(path) if is_workbook else None
-        text = "" if is_workbook else read_text(path)
+        self._sheet, text = None, ""
+        if is_workbook(path):
+            self._sheet = largest_sheet(path)
+        elif top_only:
+            text = read_start(path, TOP_BYTES).decode("utf-8-sig", errors="replace")
+        else:
+            text = read_text(path)
         self._lines = StringIO(text, newline=None).readlines()
-        self._separator = _separator([s for s in self._lines[: 2 * HEADER_WITHIN] if s.strip()])
+        self._separator = separator or _usual_separator(self._lines[: 2 * HEADER_WITHIN])
         self._decimal_commas = self._separator != "," and "," in text
 
     def lines(self, start: int = 1) -> Iterator[Line]:
         """Each row from line `start` that is not empty, with its number. Cells are stripped."""
-        for number, row in self._delimited() if self._sheet is None else enumerate(self._sheet, 1):
-            if number >= start and any(cells := [_as_text(cell) for cell in row]):
-                yield number, cells
+        rows = self._delimited() if self._sheet is None else enumerate(self._sheet, 1)
+        for number, row in rows:
+            if number >= start:
+                cells = list(map(str.strip if self._sheet is None else _as_text, row))
+                if any(cells):
+                    yield number, cells
 
     def plain_numbers(
         self,
@@ -93,9 +112,10 @@ def _as_text(cell: Any) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
 
 
-def _separator(lines: list[str]) -> str:
+def _usual_separator(lines: list[str]) -> str:
     """The first mark that most lines hold: a comma may be a decimal one, or part of a name."""
-    bare = [re.sub(r'"[^"]*"', "", line).strip(" \n") for line in lines]
+    unquoted = (_QUOTED.sub("", line) if '"' in line else line for line in lines if line.strip())
+    bare = [line.strip(" \n") for line in unquoted]
     shares = {mark: sum(mark in line for line in bare) for mark in "\t;|,"}
     most = max(shares.values())
     if most <= LEAST_SHARE_OF_LINES * len(bare):

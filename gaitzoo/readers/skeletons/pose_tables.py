@@ -1,12 +1,15 @@
-"""Skeletons from text tables and workbooks in which each row is a pose."""
+"""Skeletons from text tables and workbooks."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.gist import read_gist
-from gaitzoo.readers.headers import (
+from gaitzoo.readers.base import GENERAL, Reader
+from gaitzoo.readers.format_file import TableFormat, column_index, load_format
+from gaitzoo.readers.options import Reading
+from gaitzoo.readers.skeletons.headers import (
     Head,
     Header,
     Joints,
@@ -16,47 +19,78 @@ from gaitzoo.readers.headers import (
     stated_rate,
     trimmed,
 )
-from gaitzoo.readers.joint_rows import read_joint_rows
-from gaitzoo.readers.numbered_columns import advice
-from gaitzoo.readers.numbers import Parser, numeric_table
-from gaitzoo.readers.options import Reading
-from gaitzoo.readers.poses import Poses, to_skeleton
-from gaitzoo.readers.side_columns import SideColumns, tracking_state
-from gaitzoo.readers.table_format import TableFormat, column_index, load_format
-from gaitzoo.readers.tables import Table
+from gaitzoo.readers.skeletons.joint_rows import has_joint_rows, read_joint_rows
+from gaitzoo.readers.skeletons.numbered_columns import advice
+from gaitzoo.readers.skeletons.poses import Poses, to_skeleton
+from gaitzoo.readers.skeletons.side_columns import SideColumns, tracking_state
+from gaitzoo.readers.tables.numbers import Parser, numeric_table
+from gaitzoo.readers.tables.table import HEADER_WITHIN, TABLE_SUFFIXES, Table
 from gaitzoo.recordings import Array, Skeleton
 
+LEAST_UNNAMED_COLUMNS = 24  # x and y of a trunk and four limbs; a narrower table is something else
+_FILE_COLUMNS = ("path", "input")
 _TRUST = ("confidence", "visibility", "state")
 _MOST_BEFORE_MARKERS = 2  # Qualisys may write the frame and the time first
 
 
-def read_skeleton_table(path: Path, reading: Reading) -> Skeleton:
-    """Read one walker from a table.
+class PoseTable(Reader):
+    """Text tables and workbooks, with a pose or a joint in each row."""
 
-    Args:
-        path: A text table or a workbook.
-        reading: The options, which may name a format file.
+    suffixes = TABLE_SUFFIXES
+    priority = GENERAL
 
-    Raises:
-        RecordingError: If neither the table nor the format says where the joints are.
-        NothingToScore: If several people walk and none was chosen.
-    """
-    format, table = load_format(reading), Table(path)
-    head = None if format.rows == "joints" else read_head(table)
-    header = head and _header(head, format, layout_comes_first=not reading.layout)
-    if head and header:
-        return to_skeleton(_poses(table, head, header, format), format, reading)
-    # Before the search for joints' names in every cell, which takes a hundred times as long.
-    if head and (skeleton := read_gist(table, head.start, head.first)):
-        return skeleton
-    if poses := read_joint_rows(table, format):
+    def is_recording(self, path: Path) -> bool:
+        """Whether it holds poses. Notes, manifests and tables of results do not."""
+        table = Table(path, top_only=True)
+        if names_joints(table):
+            return True
+        head = read_head(table)
+        if head is None:
+            return next(table.lines(), None) is None  # an empty file is a fault worth reporting
+        return head.width >= LEAST_UNNAMED_COLUMNS and not lists_files(table)
+
+    def read(self, path: Path, reading: Reading) -> Skeleton:
+        """Read one walker from a table.
+
+        Raises:
+            RecordingError: If neither the table nor the format file says where the joints are.
+            NothingToScore: If several people walk and none was chosen.
+        """
+        format = load_format(reading)
+        poses = _table_poses(Table(path), format, layout_comes_first=not reading.layout)
         return to_skeleton(poses, format, reading)
+
+
+def names_joints(table: Table) -> bool:
+    """Whether the top of a table says where its joints are, with no format file."""
+    format, head = TableFormat(), read_head(table)
+    if head is None:  # there may be a header, and then frames in which nobody was seen
+        head = Head([cells for _, cells in islice(table.lines(), HEADER_WITHIN)], 0, [])
+    try:
+        has_header = named_header(head, format) or listed_joints(head, format)
+    except RecordingError:
+        return True  # it names one twice
+    return bool(has_header) or has_joint_rows(table, format)
+
+
+def lists_files(table: Table) -> bool:
+    """Whether a table has a column of files, as a manifest and a table of predictions do."""
+    top = islice(table.lines(), HEADER_WITHIN)
+    return any(cell.lower() in _FILE_COLUMNS for _, cells in top for cell in cells)
+
+
+def _table_poses(table: Table, format: TableFormat, layout_comes_first: bool) -> Poses:
+    head = None if format.rows == "joints" else read_head(table)
+    if head and (header := _header(head, format, layout_comes_first)):
+        return _poses(table, head, header, format)
+    if poses := read_joint_rows(table, format):
+        return poses
     if format.rows == "joints":
         raise RecordingError("no line holds a joint's name and its coordinates")
     if head is None:
         raise RecordingError("the table has no rows of numbers that could be poses")
     if format.layout:
-        return to_skeleton(_poses(table, head, _by_position(head, format), format), format, reading)
+        return _poses(table, head, _by_position(head, format), format)
     raise RecordingError(advice(table, head))
 
 

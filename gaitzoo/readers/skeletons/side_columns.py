@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.clocks import SECONDS_IN, Clock, usual_step
-from gaitzoo.readers.headers import Head, words
-from gaitzoo.readers.numbers import Parser, clock_reading, frame_number
-from gaitzoo.readers.poses import Poses
-from gaitzoo.readers.table_format import TableFormat, column_index
+from gaitzoo.readers.format_file import TableFormat, column_index
+from gaitzoo.readers.skeletons.clocks import SECONDS_IN, Clock, usual_step
+from gaitzoo.readers.skeletons.headers import Head, words
+from gaitzoo.readers.skeletons.poses import Poses
+from gaitzoo.readers.tables.numbers import Parser, clock_reading, frame_number
 from gaitzoo.recordings import Array, count
 
 _UNITS = {

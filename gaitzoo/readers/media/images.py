@@ -10,11 +10,12 @@ import cv2
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.core.files import read_bytes
+from gaitzoo.core.files import children, read_bytes, with_suffix
 from gaitzoo.core.parallel import in_threads
+from gaitzoo.readers.base import GENERAL, Reader
+from gaitzoo.readers.format_file import load_format
+from gaitzoo.readers.media.picture_kinds import Kind, Loader, as_kind, grey, kind_of
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.picture_kinds import Kind, Loader, as_kind, grey, kind_of
-from gaitzoo.readers.table_format import load_format
 from gaitzoo.recordings import Array, EnergyImages, Frame, Notes, Pictures, count
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm")
@@ -23,6 +24,46 @@ MAX_FRAMES = 200_000
 PAGED_FORMATS = ("TIFF", "PNG", "WEBP")  # a JPEG's second picture is a preview or a depth map
 SUBFILE_TYPE, THUMBNAIL = 254, 1  # a TIFF tag, and its flag for a small copy of another page
 FRAMES_PER_THREAD = 4
+
+
+class PictureFile(Reader):
+    """One energy image, or a TIFF, PNG or WebP file of many frames."""
+
+    suffixes = IMAGE_SUFFIXES
+    priority = GENERAL
+
+    def is_recording(self, path: Path) -> bool:
+        """Whether it has many frames. A lone picture among recordings is a photograph or a plot."""
+        return _with_many_pages(path) is not None
+
+    def read(self, path: Path, reading: Reading) -> Pictures | EnergyImages:
+        """Read its frames, as `read_images` does."""
+        return read_images([path], reading)
+
+
+class FrameFolder(Reader):
+    """A folder with a picture for each frame, or an energy image for each cycle."""
+
+    reads_folders = True
+    priority = GENERAL
+
+    def recognises(self, path: Path) -> bool:
+        """Whether it holds a picture."""
+        return bool(pictures_in(path))
+
+    def is_recording(self, path: Path) -> bool:
+        """Whether it holds mostly pictures, of one frame each."""
+        pictures = pictures_in(path)
+        return 2 * len(pictures) > len(children(path)) and not _with_many_pages(pictures[0])
+
+    def read(self, path: Path, reading: Reading) -> Pictures | EnergyImages:
+        """Read its pictures in natural order, as `read_images` does."""
+        return read_images(pictures_in(path), reading)
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """The picture files in a folder, in natural order."""
+    return with_suffix(children(folder), IMAGE_SUFFIXES)
 
 
 def check_size(width: int, height: int) -> None:
@@ -147,14 +188,18 @@ def read_images(paths: Sequence[Path], reading: Reading) -> Pictures | EnergyIma
     Raises:
         RecordingError: If they are not one sequence, or are past a limit.
     """
-    if len(paths) == 1:
-        picture = _opened(read_bytes(paths[0]))
-        if picture and len(_pages(picture)) > 1:
-            return _read_pages(picture, reading)
+    if len(paths) == 1 and (picture := _with_many_pages(paths[0])):
+        return _read_pages(picture, reading)
     loaders = {path.stem: partial(_load, path) for path in paths}
     if len(loaders) < len(paths):
         raise RecordingError("it holds each frame in more than one format; keep one")
     return from_frames(loaders, reading)
+
+
+def _with_many_pages(path: Path) -> Any:
+    """Pillow's view of a file that holds several frames, or None."""
+    picture = _opened(read_bytes(path))
+    return picture if picture and len(_pages(picture)) > 1 else None
 
 
 def _load(path: Path) -> Array | None:
@@ -189,9 +234,6 @@ def from_frames(
     """
     check_length(len(loaders))
     kind = _chosen_kind(list(loaders.values()), reading)
-    if kind == "energy" and len(loaders) > 1:
-        # GAIT-IST keeps the whole walk's template beside its cycles'.
-        loaders = {name: load for name, load in loaders.items() if name.lower() != "full"}
     fps = stated_fps(reading) or reading.likely_fps
     notes = Notes()
     unreadable: set[str] = set()

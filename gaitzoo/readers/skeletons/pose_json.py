@@ -1,9 +1,8 @@
-"""Skeletons from trackers' own files: OpenPose, AlphaPose, MMPose, Azure Kinect and NTU."""
+"""Skeletons from the JSON of OpenPose, AlphaPose, MMPose and Azure Kinect."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,53 +10,52 @@ import numpy as np
 from pydantic_core import from_json
 
 from gaitzoo.core.collector import uncollected
-from gaitzoo.core.errors import NothingToScore, RecordingError
-from gaitzoo.core.files import natural_order, read_text
-from gaitzoo.readers.clocks import LONGEST_SKIP, Clock, usual_step
-from gaitzoo.readers.headers import LEAST_JOINTS
-from gaitzoo.readers.images import check_length
+from gaitzoo.core.errors import NothingToScore, RecordingError, first_few
+from gaitzoo.core.files import natural_order, read_start, read_text
+from gaitzoo.readers.base import GENERAL, Reader
+from gaitzoo.readers.format_file import TableFormat, load_format
 from gaitzoo.readers.options import Reading
-from gaitzoo.readers.poses import Poses, to_skeleton, unlabelled_poses
-from gaitzoo.readers.table_format import TableFormat, load_format
+from gaitzoo.readers.skeletons.clocks import LONGEST_SKIP, Clock, usual_step
+from gaitzoo.readers.skeletons.headers import LEAST_JOINTS
+from gaitzoo.readers.skeletons.poses import Poses, expecting, to_skeleton, unlabelled_poses
 from gaitzoo.recordings import Array, Skeleton, count
-from gaitzoo.recordings.joints import LAYOUTS
 
-_NTU_VALUES = 12  # for each joint: x, y and z first, and the tracking state last
-_MOST_LISTED = 5
+KEYS_WITHIN = 2**16  # bytes: MMPose and Azure Kinect describe their skeleton first
+_TRACKERS_JSON = re.compile(
+    rb'"(bodies|joint_names|instance_info|instances|image_id|people)"|\A\W*\[\s*(\[|\]\s*\Z)'
+)
 # A name, as what comes before its last number, the number, and what follows.
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
 
 
-@contextmanager
-def _expecting(what: str) -> Iterator[None]:
-    """Turn whatever goes wrong with a file's structure into a message."""
-    try:
-        yield
-    except KeyError as error:
-        raise RecordingError(f"it looks like {what}, but an entry has no {error}") from None
-    except (IndexError, StopIteration):
-        raise RecordingError(f"it is cut short, or is not {what}") from None
-    except (AttributeError, OverflowError, TypeError, ValueError) as error:
-        raise RecordingError(f"it is damaged, or is not {what} ({error!s:.80})") from None
+class PoseJson(Reader):
+    """One JSON file from Azure Kinect, AlphaPose, MMPose or OpenPose, or nested lists of joints."""
+
+    suffixes = (".json",)
+    priority = GENERAL
+
+    def is_recording(self, path: Path) -> bool:
+        """Whether it starts as a tracker's file does. Settings and results do not."""
+        return bool(_TRACKERS_JSON.search(read_start(path, KEYS_WITHIN)))
+
+    @uncollected()
+    def read(self, path: Path, reading: Reading) -> Skeleton:
+        """Read one walker.
+
+        Raises:
+            RecordingError: If it is in none of those forms, or is damaged.
+            NothingToScore: If nobody was tracked, or several people walk and none was chosen.
+        """
+        format = load_format(reading)
+        return to_skeleton(_json_poses(parse_json(path), format), format, reading)
 
 
-def _parsed(path: Path) -> Any:
+def parse_json(path: Path) -> Any:
+    """A JSON file's contents, or RecordingError."""
     try:
         return from_json(read_text(path))
     except ValueError as error:
         raise RecordingError(f"{path.name} is cut short, or is not JSON ({error})") from None
-
-
-@uncollected()
-def read_json(path: Path, reading: Reading) -> Skeleton:
-    """Read one walker from the JSON of Azure Kinect, AlphaPose or MMPose, or from nested lists.
-
-    Raises:
-        RecordingError: If it is in none of those forms, or is damaged.
-        NothingToScore: If nobody was tracked, or several people walk and none was chosen.
-    """
-    format = load_format(reading)
-    return to_skeleton(_json_poses(_parsed(path), format), format, reading)
 
 
 def _json_poses(content: Any, format: TableFormat) -> Poses:
@@ -69,23 +67,23 @@ def _json_poses(content: Any, format: TableFormat) -> Poses:
     if "people" in keys:
         raise RecordingError("it is one frame from OpenPose: give the folder of frames")
     if "frames" in keys and "joint_names" in keys:
-        with _expecting("Azure Kinect JSON"):
+        with expecting("Azure Kinect JSON"):
             return _azure(content, format)
     if "instance_info" in keys or "instances" in entry_keys:
-        with _expecting("MMPose JSON"):
+        with expecting("MMPose JSON"):
             return _mmpose(keys.get("instance_info", content), keys.get("meta_info", {}), format)
     if "image_id" in entry_keys:
-        with _expecting("AlphaPose JSON"):
+        with expecting("AlphaPose JSON"):
             return _alphapose(content, format)
     if "people" in entry_keys:
-        with _expecting("OpenPose JSON"):
-            return _openpose(content, range(len(content)), format)
+        with expecting("OpenPose JSON"):
+            return openpose_poses(content, range(len(content)), format)
     if isinstance(entry, list):
-        with _expecting("a list of frames, each a list of joints' coordinates"):
+        with expecting("a list of frames, each a list of joints' coordinates"):
             values = np.array(content, float)
             if values.ndim == 3:
                 return _keypoints(content, range(len(content)), format)
-    found = ", ".join([*keys, *entry_keys][:_MOST_LISTED]) or "none"
+    found = first_few([*keys, *entry_keys]) or "none"
     raise RecordingError(
         f"this JSON is not in a known form (its keys: {found[:80]}). Those of OpenPose, AlphaPose, "
         "MMPose and Azure Kinect are read. Save the joints as an array (frames, joints, 2 or 3) "
@@ -156,7 +154,7 @@ def _mmpose(frames: list[dict[str, Any]], about: dict[str, Any], format: TableFo
 def _alphapose(entries: list[dict[str, Any]], format: TableFormat) -> Poses:
     names = sorted({str(entry["image_id"]) for entry in entries}, key=natural_order)
     stems = [re.sub(r"\.[A-Za-z]\w*$", "", name) for name in names]
-    numbers = dict(zip(names, _frame_numbers(stems), strict=True))
+    numbers = dict(zip(names, frame_numbers(stems), strict=True))
     entries = sorted(entries, key=lambda entry: numbers[str(entry["image_id"])])
     frames = [numbers[str(entry["image_id"])] for entry in entries]
     poses = _keypoints([entry["keypoints"] for entry in entries], frames, format)
@@ -166,31 +164,10 @@ def _alphapose(entries: list[dict[str, Any]], format: TableFormat) -> Poses:
     return poses
 
 
-@uncollected()
-def read_openpose(paths: Sequence[Path], reading: Reading) -> Skeleton:
-    """Read one walker from OpenPose's JSON files, one for each frame, in natural order.
-
-    Raises:
-        RecordingError: If they are not OpenPose's, or are the frames of several videos.
-        NothingToScore: If nobody was tracked, or several people walk and none was chosen.
-    """
-    check_length(len(paths))
-    format = load_format(reading)
-    # A file with no number, such as the settings of the run, is no frame.
-    paths = [path for path in paths if re.search(r"\d", path.stem)] or paths
-    with _expecting("a folder of OpenPose JSON"):
-        first = _parsed(paths[0])
-        if not isinstance(first, dict) or "people" not in first:
-            raise RecordingError(
-                f"{paths[0].name} is not a frame from OpenPose. If each JSON file here is a "
-                "whole recording, give the files and not their folder"
-            )
-        numbers = _frame_numbers([path.stem for path in paths])
-        poses = _openpose([_parsed(path) for path in paths], numbers, format)
-    return to_skeleton(poses, format, reading)
-
-
-def _openpose(frames: list[dict[str, Any]], numbers: Sequence[int], format: TableFormat) -> Poses:
+def openpose_poses(
+    frames: list[dict[str, Any]], numbers: Sequence[int], format: TableFormat
+) -> Poses:
+    """Everyone in OpenPose's frames, which have these numbers."""
     found = [
         (number, person.get("pose_keypoints") or person["pose_keypoints_2d"])
         for number, frame in zip(numbers, frames, strict=True)
@@ -201,7 +178,7 @@ def _openpose(frames: list[dict[str, Any]], numbers: Sequence[int], format: Tabl
     return poses
 
 
-def _frame_numbers(names: Sequence[str]) -> list[int]:
+def frame_numbers(names: Sequence[str]) -> list[int]:
     """The last number in each name, so that a frame with no entry still takes its time.
 
     Raises:
@@ -220,34 +197,8 @@ def _frame_numbers(names: Sequence[str]) -> list[int]:
     ]
     if len(counted) > 1:
         raise RecordingError(
-            f"it holds the frames of {len(counted)} videos ({', '.join(counted[:_MOST_LISTED])}): "
+            f"it holds the frames of {len(counted)} videos ({first_few(counted)}): "
             "keep each video's in a folder or a file of its own"
         )
     is_usable = len(videos) == 1 and len(set(numbers)) == len(names)
     return numbers if is_usable else list(range(len(names)))
-
-
-@uncollected()
-def read_ntu(path: Path, reading: Reading) -> Skeleton:
-    """Read one walker from a `.skeleton` file of the NTU RGB+D set.
-
-    Raises:
-        RecordingError: If it is damaged.
-        NothingToScore: If nobody was tracked, or several people walk and none was chosen.
-    """
-    format = load_format(reading)
-    frames, people, joints = [], [], []
-    with _expecting("an NTU skeleton"):
-        lines = (line.split() for line in read_text(path).splitlines() if line.strip())
-        for frame in range(int(next(lines)[0])):
-            for _ in range(int(next(lines)[0])):
-                frames.append(frame)
-                people.append(next(lines)[0])  # as text: the id is too long for a float
-                for _ in range(int(next(lines)[0])):
-                    cells = next(lines)
-                    joints.append([*cells[:3], cells[-1] if len(cells) == _NTU_VALUES else "nan"])
-        values = np.array(joints, float).reshape(len(frames), len(LAYOUTS["kinect-v2"]), 4)
-    poses = Poses(values[..., :3], confidence=values[..., 3], people=np.array(people))
-    poses.joints = None if format.layout else LAYOUTS["kinect-v2"]
-    poses.frames = Clock(np.array(frames, float), name="frame")
-    return to_skeleton(poses, format, reading)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.numbers import clock_reading, number
-from gaitzoo.readers.table_format import TableFormat
-from gaitzoo.readers.tables import HEADER_WITHIN, Table
+from gaitzoo.readers.format_file import TableFormat
+from gaitzoo.readers.tables.numbers import clock_reading, number
+from gaitzoo.readers.tables.table import HEADER_WITHIN, Table
 from gaitzoo.recordings.joints import is_second_name
 
 LEAST_JOINTS = 3
@@ -134,6 +134,13 @@ def named_header(head: Head, format: TableFormat) -> Header | None:
         if people:
             return Header(people, names)
     return None
+
+
+def are_joint_columns(names: list[str]) -> bool:
+    """Whether columns of these names hold poses, side by side or a joint in each row."""
+    if {"x", "y"} <= set(map(part_named, names)):
+        return True
+    return sum(_parse(name, TableFormat()) is not None for name in names) >= 2 * LEAST_JOINTS
 
 
 def _possible_headers(head: Head) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -19,26 +20,36 @@ _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(\s[^<>
 _ODS_REPEATS = re.compile(rb'-repeated="(\d{1,18})"')
 
 
+def is_workbook(path: Path) -> bool:
+    """Whether a file is named as a workbook."""
+    return path.suffix.lower() in WORKBOOK_SUFFIXES
+
+
 def largest_sheet(path: Path) -> list[list[Any]]:
     """The rows of a workbook's largest sheet.
 
     Raises:
         RecordingError: If it is no workbook, or would take too much memory.
     """
+    return _largest_sheet(read_bytes(path), path.name)
+
+
+@lru_cache(maxsize=1)  # a workbook has no top to look at, so telling what it is parses all of it
+def _largest_sheet(content: bytes, name: str) -> list[list[Any]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    data = BytesIO(read_bytes(path))
+    data = BytesIO(content)
     try:
         if is_zipfile(data):
-            _check_size(path.name, ZipFile(data))
+            _check_size(name, ZipFile(data))
         data.seek(0)
         book = CalamineWorkbook.from_filelike(data)
         sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names
         ]
     except (BadZipFile, CalamineError, zlib.error) as error:
         raise RecordingError(
-            f"{path.name} is not a readable workbook ({error}). If it is text, name it .csv"
+            f"{name} is not a readable workbook ({error}). If it is text, name it .csv"
         ) from None
     if not sheets:
         return []

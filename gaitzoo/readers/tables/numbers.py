@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.readers.tables import Line, Table
+from gaitzoo.readers.tables.table import Line, Table
 from gaitzoo.recordings import Array
 
 # Gives a cell's value, or None if the cell should not be there.

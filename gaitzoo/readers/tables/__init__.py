@@ -1,0 +1,1 @@
+"""Cells of text and numbers from tables and workbooks, whatever they describe."""
