@@ -6,8 +6,7 @@ from helpers import skeleton
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from gaitzoo.gait.bouts import find_bouts
-from gaitzoo.gait.cleaning import ANKLES, FRAME_JOINTS
+from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows, Templates
 from gaitzoo.recordings import Notes
 
@@ -35,8 +34,8 @@ def standing(seconds):
 
 
 def spans(positions):
-    bouts, doubt = find_bouts(recorded(positions), (), 15)
-    assert doubt is None
+    bouts, flag = SkeletonWindows().find_bouts(recorded(positions), (), 15)
+    assert flag is None
     return np.array([(bout.start, bout.start + bout.seconds) for bout in bouts])
 
 
@@ -126,5 +125,5 @@ def test_2d_poses_from_the_front_are_said_to_be(degrees, frontal):
     turn = Rotation.from_euler("y", 90 - degrees, degrees=True).as_matrix()
     across, up, depth = (positions @ turn).transpose(2, 0, 1)
     pixels = np.stack([across, -up], axis=-1) / (4 + depth[..., None]) * 1000 + 500
-    doubt = SkeletonWindows(dimensions=2).samples(recorded(pixels)).quality_flag
-    assert doubt.startswith("filmed from the front") if frontal else doubt is None
+    flag = SkeletonWindows(dimensions=2).samples(recorded(pixels)).quality_flag
+    assert flag.startswith("filmed from the front") if frontal else flag is None

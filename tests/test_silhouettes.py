@@ -55,7 +55,7 @@ def test_cycles_are_within_two_frames_of_the_truth(gait, fps):
         frames = camera.silhouettes(person(seed), take, (200, 640))
         cycles = Templates().stepping(from_array(frames, Reading(fps=fps))).cycles
         assert len(cycles) >= 2
-        assert np.abs(np.diff(cycles) - take.cycle).max() * fps <= 2
+        assert np.abs(np.diff([cycle.span for cycle in cycles]) - take.cycle).max() * fps <= 2
 
 
 def test_real_side_view_cycles_are_plausible(real):

@@ -11,14 +11,17 @@ import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.parallel import in_parallel
-from gaitzoo.gait.guesses import is_guessed, request, second_guesses
-from gaitzoo.inputs import Input, Samples
+from gaitzoo.gait.guesses import is_guessed, request
+from gaitzoo.inputs import ColourFrames, CycleFeatures, Input, Samples, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.arrays import from_array
 from gaitzoo.recordings import Array, Notes, Recording, Skeleton
 
 Source = str | PathLike[str] | Array | Recording
 Job = tuple[Source, Reading]
+
+# The inputs that another process can run without torch. Sound needs it, and so may a plugin.
+PORTABLE_INPUTS = (ColourFrames, CycleFeatures, SkeletonWindows, Templates)
 
 
 @dataclass
@@ -69,7 +72,16 @@ def as_recording(source: Source, reading: Reading) -> Recording:
 
 
 def preprocess(input: Input, job: Job, *, alternatives: bool = False) -> Outcome:
-    """Read one recording and make its samples. What goes wrong is returned, not raised."""
+    """Read one recording and make its samples.
+
+    Args:
+        input: What the model takes.
+        job: The recording, and the options to read it with.
+        alternatives: Whether to try other frame rates and aspects too, where those were guessed.
+
+    Returns:
+        The samples. What is wrong with the recording is returned here, and not raised.
+    """
     try:
         recording = as_recording(*job)
         samples = input.samples(recording)
@@ -77,11 +89,11 @@ def preprocess(input: Input, job: Job, *, alternatives: bool = False) -> Outcome
         return Outcome(reason=str(reason))
     except (RecordingError, OSError) as error:
         return Outcome(error=str(error))
-    person = getattr(recording, "person", None)
-    outcome = Outcome(samples, recording.notes, person=person, guessed=is_guessed(recording))
-    if alternatives and outcome.guessed:
-        assert isinstance(recording, Skeleton)
-        outcome.alternatives = _alternatives(input, recording)
+    outcome = Outcome(samples, recording.notes, person=getattr(recording, "person", None))
+    if isinstance(recording, Skeleton) and is_guessed(recording):
+        outcome.guessed = True
+        if alternatives:
+            outcome.alternatives = _alternatives(input, recording)
     return outcome
 
 
@@ -89,17 +101,18 @@ def preprocess_each(
     input: Input, jobs: Sequence[Job], *, alternatives: bool = False
 ) -> Iterator[Outcome]:
     """`preprocess` each job in order, several at a time where that pays."""
-    # Another process must not need torch, as a plugin's module, sound and a detector all do.
-    own = type(input).__module__ in ("gaitzoo.inputs.pictures", "gaitzoo.inputs.skeletons")
-    files = all(isinstance(path, str | Path) and not reading.detector for path, reading in jobs)
+    are_files = all(isinstance(source, str | Path) for source, _ in jobs)
+    needs_torch = type(input) not in PORTABLE_INPUTS or any(reading.detector for _, reading in jobs)
     work = partial(preprocess, input, alternatives=alternatives)
-    return in_parallel(work, jobs, portable=own and files)
+    return in_parallel(work, jobs, portable=are_files and not needs_torch)
 
 
 def _alternatives(input: Input, skeleton: Skeleton) -> Alternatives:
-    guesses, walks = second_guesses(skeleton), {}
+    guesses = input.second_guesses(skeleton)
+    walks = {}
     for phrase, other in guesses.others.items():
         with suppress(NothingToScore):  # no walk under that guess, so it is not plausible
-            if not (samples := input.samples(other)).quality_flag:
+            samples = input.samples(other)
+            if not samples.quality_flag:
                 walks[phrase] = samples
     return Alternatives(guesses.misfit, walks, request(skeleton))

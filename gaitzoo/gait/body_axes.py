@@ -1,73 +1,80 @@
-"""Windows of a track in the walker's own axes: forward, up and left.
+"""Poses in the walker's own axes: forward, up and left.
 
 Nothing here uses the sensor's axes or the travel across the room, so a treadmill, a tilted sensor
-and one that turns to follow the walker all give the same windows.
+and one that turns to follow the walker all give the same windows. A window is (T, J, D) of
+`Stretch.normalised_poses`.
 """
 
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 
-from gaitzoo.gait.cleaning import ANKLES, CHEST, HIPS, KNEES, PELVIS, norm
+from gaitzoo.gait.signals import norm
+from gaitzoo.gait.stretches import ANKLES, CHEST, FRAME_JOINTS, HIPS, KNEES, Stretch
 from gaitzoo.recordings import Array
+from gaitzoo.recordings.windows import window_starts
 
 FORWARD, UP, LEFT = 0, 1, 2
 
-LEAST_SPEED = 0.3  # leg lengths a second: a sensor that follows the walker drifts by less
-MOST_SWAY = 0.2  # leg lengths: a pelvis that leaves its path by more was misplaced
+# To tell ahead from behind, the knees' bend is weighed against the direction of the feet in stance.
+BEND_WEIGHT = 3
+MOST_BEND = 0.15  # leg lengths: so that a misplaced knee does not outvote the rest
+
+_LEFT_LEG, _RIGHT_LEG = slice(HIPS.start, ANKLES.stop, 2), slice(HIPS.start + 1, ANKLES.stop, 2)
 
 
-def window_starts(total: int, length: int, stride: int) -> Array:
-    """Evenly spaced, at most `stride` apart, from end to end; or one, centred, if too short."""
-    spare = total - length
-    starts = np.linspace(0, spare, -(-spare // stride) + 1).round() if spare > 0 else [spare // 2]
-    return np.asarray(starts, dtype=int)
+def window_frames(stretch: Stretch, length: int, stride: int) -> Array:
+    """(N, T): the frames of windows that cover a stretch. A shorter stretch is one window."""
+    length = min(length, len(stretch))
+    return window_starts(len(stretch), length, stride)[:, None] + np.arange(length)
 
 
-def cut_windows(track: Array, length: int, stride: int) -> Array:
-    """Windows that cover the whole track. A shorter track holds its first and last frames.
+def padded(windows: Array, length: int) -> Array:
+    """Windows (N, T, ...) that hold their first and last frames until they are `length` long."""
+    own = windows.shape[1]
+    if own == length:
+        return windows
+    return windows[:, (np.arange(length) + (own - length) // 2).clip(0, own - 1)]
 
-    The pelvis keeps only its bounce and sway about a smooth path.
+
+def window_axes(stretch: Stretch, length: int, stride: int) -> Array:
+    """The `body_axes` (N, D, D) of a stretch's windows, padded to `length`.
+
+    The stretch remembers them, because a model usually takes the very windows that were checked
+    for quality.
     """
-    span = min(length, len(track))
-    windows = track[window_starts(len(track), span, stride)[:, None] + np.arange(span)]
-    windows[:, :, PELVIS] = (_without_trend(span) @ windows[:, :, PELVIS]).clip(
-        -MOST_SWAY, MOST_SWAY
-    )
-    return windows[:, (np.arange(length) + (span - length) // 2).clip(0, span - 1)]
-
-
-@cache
-def _without_trend(frames: int) -> Array:
-    """The matrix that takes away the best-fitting parabola."""
-    powers = np.vander(np.linspace(-1, 1, frames), 3)
-    return np.eye(frames) - powers @ np.linalg.pinv(powers)
+    if (length, stride) not in stretch.window_axes:
+        poses = stretch.normalised_poses[:, : len(FRAME_JOINTS)]
+        windows = padded(poses[window_frames(stretch, length, stride)], length)
+        stretch.window_axes[length, stride] = body_axes(windows)
+    return stretch.window_axes[length, stride]
 
 
 def body_axes(windows: Array) -> Array:
-    """Unit axes (N, D, D) of windows (N, T, J, D), a row each."""
+    """Find each window's own axes.
+
+    Args:
+        windows: (N, T, J, D), whose joints start with FRAME_JOINTS.
+
+    Returns:
+        (N, D, D): unit vectors that point forward, up and, in 3D, left.
+    """
     posture = windows.mean(1)
-    up = _unit(posture[:, CHEST] / 2 - posture[:, ANKLES].mean(1))
+    mid_trunk = posture[:, CHEST] / 2
+    up = _unit(mid_trunk - posture[:, ANKLES].mean(1))
     # Seen from the side, trackers misplace hips and shoulders; the ankles' swing is always clear.
-    swing = windows[:, :, ANKLES.start] - windows[:, :, ANKLES.start + 1]
+    swing = ankles_apart(windows)
     swing = swing - swing.mean(1, keepdims=True)
     swing = swing - (swing @ up[:, :, None]) * up[:, None]
-    forward = np.linalg.eigh(swing.transpose(0, 2, 1) @ swing)[1][:, :, -1]
-    forward = forward * _facing(windows, forward)[:, None]
+    widest = np.linalg.eigh(swing.transpose(0, 2, 1) @ swing)[1][:, :, -1]
+    forward = widest * _facing(windows, widest)[:, None]
     if windows.shape[-1] == 2:
         return np.stack([forward, up], axis=1)
-    left = np.cross(up, forward)
+    sideways = np.cross(up, forward)
     # Taken from the joints' names, so that left-handed coordinates do not mirror the body.
-    across = (posture[:, HIPS.start : ANKLES.stop : 2] - posture[:, 3 : ANKLES.stop : 2]).sum(1)
-    return np.stack([forward, up, left * _sign((across * left).sum(-1))[:, None]], axis=1)
-
-
-def _facing(windows: Array, axis: Array) -> Array:
-    """+1 where `axis` points ahead: knees bend that way, and a foot mostly moves the other way."""
-    along = np.einsum("ntjd,nd->ntj", windows, axis)
-    bend = along[..., KNEES] - (along[..., HIPS] + along[..., ANKLES]) / 2
-    stance = -np.sign(np.diff(along[..., ANKLES], axis=1)).mean((1, 2))
-    return _sign(stance + 3 * bend.clip(-0.15, 0.15).mean((1, 2)))
+    right_to_left = (posture[:, _LEFT_LEG] - posture[:, _RIGHT_LEG]).sum(1)
+    left = sideways * _sign((right_to_left * sideways).sum(-1))[:, None]
+    return np.stack([forward, up, left], axis=1)
 
 
 def turn_to(windows: Array, axes: Array) -> Array:
@@ -76,16 +83,36 @@ def turn_to(windows: Array, axes: Array) -> Array:
     return (flat @ axes.transpose(0, 2, 1)).reshape(windows.shape)
 
 
-def travel_speeds(track: Array, fps: float) -> Array:
-    """The pelvis's speed over each second, in leg lengths a second."""
-    second = min(round(fps), len(track) - 1)
-    path = track[:, PELVIS]
+def in_body_axes(stretch: Stretch, joints: Sequence[str]) -> Array:
+    """(T, joints, D): a straight stretch's normalised poses, along one set of body axes."""
+    whole = stretch.normalised_poses[None]
+    return turn_to(whole, body_axes(whole))[0][:, stretch.indices(joints)]
+
+
+def ankles_apart(poses: Array) -> Array:
+    """(..., D): the left ankle less the right, in poses (..., J, D)."""
+    ankles = poses[..., ANKLES, :]
+    return ankles[..., 0, :] - ankles[..., 1, :]
+
+
+def knee_bend(along: Array) -> Array:
+    """(..., 2): how far each knee lies beyond its hip and ankle, in joints (..., J) on one axis."""
+    return along[..., KNEES] - (along[..., HIPS] + along[..., ANKLES]) / 2
+
+
+def travel_speeds(stretch: Stretch) -> Array:
+    """How far the pelvis goes in the second after each frame, in leg lengths."""
+    second = min(round(stretch.fps), len(stretch) - 1)
+    path = stretch.normalised_path
     return norm(path[second:] - path[:-second])
 
 
-def travels(track: Array, fps: float) -> bool:
-    """False on a treadmill, or if the sensor follows the walker: both hide their surge."""
-    return bool(np.median(travel_speeds(track, fps)) > LEAST_SPEED)
+def _facing(windows: Array, axis: Array) -> Array:
+    """+1 where `axis` points ahead: knees bend that way, and a foot mostly moves the other way."""
+    along = np.einsum("ntjd,nd->ntj", windows, axis)
+    bend = knee_bend(along).clip(-MOST_BEND, MOST_BEND).mean((1, 2))
+    stance = -np.sign(np.diff(along[..., ANKLES], axis=1)).mean((1, 2))
+    return _sign(stance + BEND_WEIGHT * bend)
 
 
 def _unit(vectors: Array) -> Array:
@@ -93,4 +120,5 @@ def _unit(vectors: Array) -> Array:
 
 
 def _sign(values: Array) -> Array:
+    """-1 or 1, and never 0."""
     return np.where(values < 0, -1, 1).astype(values.dtype)

@@ -4,178 +4,207 @@ Only standing, turning, the step into or out of either, and what is no walk at a
 Short or uneven strides stay, because they are what a limp looks like.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field, NonNegativeFloat
 
-from gaitzoo.gait import quality
+from gaitzoo.core.settings import Settings
 from gaitzoo.gait.body_axes import (
     FORWARD,
-    body_axes,
-    cut_windows,
+    ankles_apart,
     travel_speeds,
     turn_to,
-    window_starts,
+    window_axes,
+    window_frames,
 )
-from gaitzoo.gait.cleaning import (
-    ANKLES,
-    FRAME_JOINTS,
-    SHORTEST_STRETCH,
-    Stretch,
-    clean_stretches,
-    norm,
-)
-from gaitzoo.recordings import Array, Skeleton, count
+from gaitzoo.gait.quality import QualitySettings, quality_flags
+from gaitzoo.gait.signals import norm, runs
+from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS, Stretch
+from gaitzoo.recordings import Array, Notes, count
 
-SHORTEST_STAND = 1.0  # seconds: the slowest gaits pause for less between steps
-MOST_STANDING_SWAY = 0.035  # leg lengths, RMS: a poor sensor's jitter, and below a shuffle
-# A stretch is judged in windows that hold the slowest gait cycle, and that start this often.
-PROBE_SECONDS, PROBE_STEP = 8 / 3, 8 / 15
-SHARPEST_TURN = np.cos(np.radians(50))  # over two probe steps; a curved path turns by less
-TURN_REACH = 1.0  # seconds on either side of a turn: the step into it, and the step out
-# Amid other movement, a window or two may pass for a walk by chance. This long does not.
-SHORTEST_LONE_BOUT = 5.0  # seconds
-PIECE_SECONDS = 4  # over which a path is taken to be straight
 
-TURNING = f"turning: it holds no straight walk of {SHORTEST_STRETCH} s"
-FEW_STEPS = f"too short: under {SHORTEST_STRETCH} s of walking between standing"
+class BoutSettings(Settings):
+    """Where a bout of walking starts and ends. Times are in seconds.
+
+    Attributes:
+        shortest_bout: About one gait cycle.
+        shortest_lone_bout: Where most of a stretch is no walk, a window or two may pass for one
+            by chance. This long does not.
+        shortest_stand: The slowest gaits pause for less between steps.
+        most_standing_sway: Of the ankles, in leg lengths (root mean square): a poor sensor's
+            jitter, and below a shuffle.
+        probe_seconds: Quality is checked in windows this long, which hold the slowest gait cycle.
+        probe_stride: How often those windows start.
+        sharpest_turn: Degrees over two probe strides. A curved path turns by less.
+        turn_reach: What is left out on either side of a turn: the step into it, and the step out.
+        piece_seconds: For how long a path is taken to be straight.
+    """
+
+    shortest_bout: float = Field(1.2, ge=0.8)
+    shortest_lone_bout: NonNegativeFloat = 5.0
+    shortest_stand: float = Field(1.0, ge=0.4, le=60)
+    most_standing_sway: NonNegativeFloat = 0.035
+    probe_seconds: float = Field(8 / 3, ge=1.2, le=60)
+    probe_stride: float = Field(8 / 15, ge=0.2)
+    sharpest_turn: float = Field(50.0, gt=0, le=180)
+    turn_reach: NonNegativeFloat = 1.0
+    piece_seconds: float = Field(4.0, ge=1)
 
 
 def find_bouts(
-    skeleton: Skeleton, joints: Sequence[str], fps: float
+    stretches: list[Stretch], settings: BoutSettings, quality: QualitySettings, notes: Notes
 ) -> tuple[list[Stretch], str | None]:
-    """The bouts of a recording, with FRAME_JOINTS and then `joints`, at `fps`.
+    """Cut the straight walking out of a recording. Its scale and travel are kept.
+
+    Args:
+        stretches: The whole recording, from `clean_stretches`.
+        settings: What counts as standing and as turning.
+        quality: What counts as a walk.
+        notes: Where the seconds that were left out are counted.
 
     Returns:
-        The bouts and None; or, if there are none, all that was tracked and why it is no walk.
+        The bouts and None; or, if there are none, all the stretches and their quality flag.
     """
-    stretches = clean_stretches(skeleton, joints, fps)
-    bouts: list[Stretch] = []
-    left_out: dict[str, float] = defaultdict(float)  # seconds, by reason
-    standing = 0.0
-    for stretch in stretches:
-        moving = _between_stands(stretch)
-        standing += stretch.seconds - sum(part.seconds for part in moving)
-        for part in moving:
-            bouts += _straight_walking(part, left_out)
-
+    finder = _BoutFinder(settings, quality)
+    moving = [part for stretch in stretches for part in finder.between_stands(stretch)]
+    bouts = [bout for part in moving for bout in finder.straight_walking(part)]
     if not bouts:
-        return stretches, _main_reason(stretches, left_out)
-    count(skeleton.notes, "seconds of standing left out", round(standing))
-    for reason, seconds in left_out.items():
-        count(skeleton.notes, f"seconds left out as {reason.partition(':')[0]}", round(seconds))
+        return stretches, finder.main_reason(stretches)
+    standing = sum(each.seconds for each in stretches) - sum(each.seconds for each in moving)
+    count(notes, "seconds of standing left out", round(standing))
+    for reason, seconds in finder.left_out.items():
+        count(notes, f"seconds left out as {reason.partition(':')[0]}", round(seconds))
     return bouts, None
 
 
-def in_pieces(bouts: Sequence[Stretch]) -> list[Stretch]:
-    """Bouts in pieces of a few seconds, each in its own body axes and without the FRAME_JOINTS."""
-    pieces = []
-    for bout in bouts:
-        number = max(1, int(bout.seconds / PIECE_SECONDS))
-        for frames in np.array_split(np.arange(len(bout)), number):
-            track = bout.track[None, frames]
-            turned = turn_to(track, body_axes(track))[0, :, len(FRAME_JOINTS) :]
-            pieces.append(Stretch(turned, bout.times[frames[0]], bout.fps))
-    return pieces
+def in_pieces(bouts: Sequence[Stretch], seconds: float) -> list[Stretch]:
+    """Divide each bout evenly, into as many pieces of at least `seconds` as it holds, or one."""
+    return [
+        bout.cut(frames[0], frames[-1] + 1)
+        for bout in bouts
+        for frames in np.array_split(np.arange(len(bout)), max(1, int(bout.seconds / seconds)))
+    ]
 
 
-def _main_reason(stretches: list[Stretch], left_out: dict[str, float]) -> str:
-    if reasons := [reason for reason in left_out if reason != FEW_STEPS]:
-        return max(reasons, key=left_out.__getitem__)
-    # The legs hardly moved. That may be for the view or the posture, which is the truer reason.
-    reasons = [reason for stretch in stretches for reason in _probe(stretch)[1]]
-    return Counter(reasons).most_common(1)[0][0] or FEW_STEPS
+class _Probes(NamedTuple):
+    """The overlapping windows in which a stretch is checked."""
+
+    starts: Array
+    stops: Array
+    flags: Array  # an empty string for those that walk
+    headings: Array  # (N, D)
 
 
-def _between_stands(stretch: Stretch) -> list[Stretch]:
-    """The parts in which the feet move, less the step out of a stand and the step into one."""
-    left, right = stretch.track[:, ANKLES].transpose(1, 0, 2)
-    apart = left - right
-    parts = []
-    for first, stop in _runs(~_is_standing(stretch)):
-        if first > 0:
-            first += _frames_of_first_step(apart[first - 1 : stop])
-        if stop < len(apart):
-            stop -= _frames_of_first_step(apart[first : stop + 1][::-1])
-        if stop > first:
-            parts.append(stretch.cut(first, stop))
-    return parts
+class _BoutFinder:
+    """The steps of `find_bouts`, and the seconds that they leave out, by reason."""
 
+    def __init__(self, settings: BoutSettings, quality: QualitySettings) -> None:
+        self.settings = settings
+        self.quality = quality
+        self.left_out: dict[str, float] = defaultdict(float)
+        self.turning = f"turning: it holds no straight walk of {settings.shortest_bout} s"
+        self.few_steps = f"too short: under {settings.shortest_bout} s of walking between standing"
 
-def _is_standing(stretch: Stretch) -> Array:
-    """The frames that lie in a span over which both feet keep their places under the body.
+    def between_stands(self, stretch: Stretch) -> list[Stretch]:
+        """The parts in which the feet move, less the step out of a stand and the step into one."""
+        apart = ankles_apart(stretch.normalised_poses)
+        parts = []
+        for first, stop in runs(~self._is_standing(stretch)):
+            if first > 0:
+                first += self._frames_of_first_step(apart[first - 1 : stop])
+            if stop < len(apart):
+                stop -= self._frames_of_first_step(apart[first : stop + 1][::-1])
+            if stop > first:
+                parts.append(stretch.cut(first, stop))
+        return parts
 
-    In a slow gait both feet may be down for as long, but the body then moves over them.
-    """
-    span = round(SHORTEST_STAND * stretch.fps)
-    # A recording may start or end during a stand, so half as long is enough there.
-    margin = span // 2
-    ankles = np.pad(stretch.track[:, ANKLES], ((margin, margin), (0, 0), (0, 0)), "edge")
-    spread = np.sqrt(sliding_window_view(ankles, span, axis=0).var(-1).sum(-1)).max(1)
-    covered = np.convolve(spread < MOST_STANDING_SWAY, np.ones(span)) > 0
-    return covered[margin : margin + len(stretch)]
+    def straight_walking(self, stretch: Stretch) -> list[Stretch]:
+        """The bouts in a stretch that has no stand."""
+        if stretch.seconds < self.settings.shortest_bout:
+            self.left_out[self.few_steps] += stretch.seconds
+            return []
+        probes = self._probe(stretch)
+        walking = self._is_walking(stretch, probes)
+        flags = Counter(flag for flag in probes.flags.tolist() if flag)
+        if flags:
+            self.left_out[flags.most_common(1)[0][0]] += (~walking).sum() / stretch.fps
 
+        straight = walking & ~self._is_turning(stretch, probes)
+        parts = [stretch.cut(first, stop) for first, stop in runs(straight)]
+        bouts = [part for part in parts if part.seconds >= self.settings.shortest_bout]
+        turning_frames = walking.sum() - sum(map(len, bouts))
+        if turning_frames:
+            self.left_out[self.turning] += turning_frames / stretch.fps
+        return bouts
 
-def _frames_of_first_step(apart: Array) -> int:
-    """From a stand at the first frame, the frames that pass before the feet are farthest apart."""
-    moved = norm(apart - apart[0])
-    closing = np.maximum.accumulate(moved) - moved > quality.LEAST_SWING
-    end = closing.argmax() if closing.any() else len(moved)
-    return max(int(moved[:end].argmax()) - 1, 0)
+    def main_reason(self, stretches: list[Stretch]) -> str:
+        """Why a recording has no bout."""
+        reasons = [reason for reason in self.left_out if reason != self.few_steps]
+        if reasons:
+            return max(reasons, key=self.left_out.__getitem__)
+        # The legs hardly moved. That may be for the view or the posture, which is the truer reason.
+        flags = Counter(flag for each in stretches for flag in self._probe(each).flags.tolist())
+        return flags.most_common(1)[0][0] or self.few_steps
 
+    def _is_standing(self, stretch: Stretch) -> Array:
+        """The frames that lie in a span over which both feet keep their places under the body.
 
-def _straight_walking(stretch: Stretch, left_out: dict[str, float]) -> list[Stretch]:
-    """The bouts in a stretch with no stand. The seconds that are no bout go into `left_out`."""
-    if stretch.seconds < SHORTEST_STRETCH:
-        left_out[FEW_STEPS] += stretch.seconds
-        return []
-    spans, reasons, headings = _probe(stretch)
-    walks = reasons == ""
-    walking = np.zeros(len(stretch), bool)
-    for first, stop in _runs(walks):
-        frames = slice(spans[first, 0], spans[stop - 1, 1])
-        lasts = frames.stop - frames.start >= SHORTEST_LONE_BOUT * stretch.fps
-        walking[frames] |= lasts or walks.mean() > 0.5
-    if not walks.all():
-        commonest = Counter(reasons[~walks].tolist()).most_common(1)[0][0]
-        left_out[commonest] += (~walking).sum() / stretch.fps
+        In a slow gait both feet may be down for as long, but the body then moves over them.
+        """
+        span = round(self.settings.shortest_stand * stretch.fps)
+        # A recording may start or end during a stand, so half as long is enough there.
+        margin = span // 2
+        frames = np.arange(-margin, len(stretch) + margin).clip(0, len(stretch) - 1)
+        ankles = stretch.normalised_poses[frames, ANKLES]
+        sway = np.sqrt(sliding_window_view(ankles, span, axis=0).var(-1).sum(-1)).max(1)
+        covered = np.convolve(sway < self.settings.most_standing_sway, np.ones(span)) > 0
+        return covered[margin : margin + len(stretch)]
 
-    straight = walking & ~_is_turning(spans, headings, walks, stretch)
-    parts = (stretch.cut(first, stop) for first, stop in _runs(straight))
-    bouts = [part for part in parts if part.seconds >= SHORTEST_STRETCH]
-    if turned := walking.sum() - sum(map(len, bouts)):
-        left_out[TURNING] += turned / stretch.fps
-    return bouts
+    def _frames_of_first_step(self, apart: Array) -> int:
+        """From a stand at the first frame, the frames before the feet are farthest apart."""
+        moved = norm(apart - apart[0])
+        closing = np.maximum.accumulate(moved) - moved > self.quality.least_swing
+        end = closing.argmax() if closing.any() else len(moved)
+        return max(int(moved[:end].argmax()) - 1, 0)
 
+    def _probe(self, stretch: Stretch) -> _Probes:
+        length = min(round(self.settings.probe_seconds * stretch.fps), len(stretch))
+        stride = round(self.settings.probe_stride * stretch.fps)
+        frames = window_frames(stretch, length, stride)
+        axes = window_axes(stretch, length, stride)
+        windows = turn_to(stretch.normalised_poses[frames, : len(FRAME_JOINTS)], axes)
+        # Each speed is over the next second, so a window's last second has none of its own.
+        speeds = travel_speeds(stretch)
+        last_second = len(stretch) - len(speeds)
+        usual_speeds = np.median(speeds[frames[:, :-last_second]], axis=1)
+        flags = quality_flags(windows, usual_speeds, stretch.fps, self.quality)
+        return _Probes(frames[:, 0], frames[:, -1] + 1, flags, axes[:, FORWARD])
 
-def _probe(stretch: Stretch) -> tuple[Array, Array, Array]:
-    """Overlapping windows' first and last frames (N, 2), quality flags, and headings (N, D)."""
-    length = min(round(PROBE_SECONDS * stretch.fps), len(stretch))
-    step = round(PROBE_STEP * stretch.fps)
-    starts = window_starts(len(stretch), length, step)
-    windows = cut_windows(stretch.track[:, : len(FRAME_JOINTS)], length, step)
-    axes = body_axes(windows)
-    speeds = travel_speeds(stretch.track, stretch.fps)
-    seconds_in_window = length - (len(stretch) - len(speeds))
-    speeds = np.median(speeds[starts[:, None] + np.arange(seconds_in_window)], axis=1)
-    reasons = quality.doubts(turn_to(windows, axes), speeds, stretch.fps)
-    return starts[:, None] + [0, length], reasons, axes[:, FORWARD]
+    def _is_walking(self, stretch: Stretch, probes: _Probes) -> Array:
+        """The frames that lie in a window with no quality flag, unless that may be by chance."""
+        walks = probes.flags == ""
+        mostly_walks = walks.mean() > 0.5
+        walking = np.zeros(len(stretch), bool)
+        for first, stop in runs(walks):
+            start, end = probes.starts[first], probes.stops[stop - 1]
+            if mostly_walks or end - start >= self.settings.shortest_lone_bout * stretch.fps:
+                walking[start:end] = True
+        return walking
 
-
-def _is_turning(spans: Array, headings: Array, walks: Array, stretch: Stretch) -> Array:
-    """The frames near a sharp change of heading between the windows that walk."""
-    middles, headings = spans[walks].mean(1), headings[walks]
-    reach = TURN_REACH * stretch.fps
-    turning = np.zeros(len(stretch), bool)
-    for apart in (1, 2):  # windows: a turn on the spot, and one over a few steps
-        sharp = (headings[apart:] * headings[:-apart]).sum(-1) < SHARPEST_TURN
-        for middle in (middles[apart:][sharp] + middles[:-apart][sharp]) / 2:
-            turning[max(round(middle - reach), 0) : round(middle + reach)] = True
-    return turning
-
-
-def _runs(flags: Array) -> list[list[int]]:
-    """The first index and the stop of each run of true values."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
+    def _is_turning(self, stretch: Stretch, probes: _Probes) -> Array:
+        """The frames near a sharp change of heading between the windows that walk."""
+        walks = probes.flags == ""
+        middles, headings = (probes.starts + probes.stops)[walks] / 2, probes.headings[walks]
+        least_cosine = math.cos(math.radians(self.settings.sharpest_turn))
+        reach = self.settings.turn_reach * stretch.fps
+        turning = np.zeros(len(stretch), bool)
+        for apart in (1, 2):  # windows: a turn on the spot, and one over a few steps
+            sharp = (headings[apart:] * headings[:-apart]).sum(-1) < least_cosine
+            for middle in (middles[apart:][sharp] + middles[:-apart][sharp]) / 2:
+                turning[max(round(middle - reach), 0) : round(middle + reach)] = True
+        return turning

@@ -1,102 +1,80 @@
-"""From a tracker's raw output to clean, evenly sampled stretches of movement."""
+"""From a tracker's raw output to clean, evenly sampled stretches, in the file's own units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
-from gaitzoo.recordings import Array, Skeleton, count
-from gaitzoo.recordings.joints import both
+from gaitzoo.core.settings import Settings
+from gaitzoo.gait.signals import interpolate, norm
+from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS, HIPS, KNEES, PELVIS, Stretch
+from gaitzoo.recordings import Array, Notes, Skeleton, count
 
-# Every track starts with these joints, which define the body's own axes and size.
-FRAME_JOINTS = ("pelvis", "chest", *both("hip", "knee", "ankle", "shoulder"))
-PELVIS, CHEST = 0, 1
-HIPS, KNEES, ANKLES, SHOULDERS = slice(2, 4), slice(4, 6), slice(6, 8), slice(8, 10)
-
-LONGEST_FILLED_GAP = 0.5  # seconds
-SHORTEST_STRETCH = 1.2  # seconds: about one gait cycle
 MAX_SECONDS = 4 * 3600
-REACH = 2.0  # leg lengths: no joint lies farther than this from the pelvis
-LEAST_THIGH = 0.1  # leg lengths: with less, the whole skeleton has collapsed to a point
+FEW_FRAMES = 10  # in no more, repeated poses do not show that the tracker froze
 
 
-@dataclass(frozen=True)
-class Stretch:
-    """Evenly sampled movement with no gap in it.
+class CleaningSettings(Settings):
+    """What is repaired in a skeleton, and what is dropped.
 
     Attributes:
-        track: (frames, joints, 2 or 3) in leg lengths. The joints start with FRAME_JOINTS. The
-            first is the pelvis's path, and all the others are relative to it.
-        start: Seconds from the recording's first frame.
-        fps: Frames a second.
+        longest_filled_gap: Seconds. A joint that is lost for about a step can be interpolated.
+        shortest_stretch: Seconds of unbroken tracking: about one gait cycle.
+        reach: Leg lengths. No joint lies farther than this from the pelvis.
+        least_thigh: Leg lengths. With less, the whole skeleton has collapsed to a point.
+        least_moving: The share of frames that must differ from the one before. A slow tracker
+            repeats each pose a few times, and a frozen one nearly always.
     """
 
-    track: Array
-    start: float
-    fps: float
-
-    def __len__(self) -> int:
-        return len(self.track)
-
-    @property
-    def seconds(self) -> float:
-        """How long it lasts."""
-        return len(self) / self.fps
-
-    @property
-    def times(self) -> Array:
-        """Each frame's time."""
-        return self.start + np.arange(len(self)) / self.fps
-
-    def cut(self, first: int, stop: int) -> Self:
-        """The frames from `first` up to `stop`."""
-        return type(self)(self.track[first:stop], self.start + first / self.fps, self.fps)
+    longest_filled_gap: PositiveFloat = 0.5
+    shortest_stretch: float = Field(1.2, ge=0.5)
+    reach: PositiveFloat = 2.0
+    least_thigh: NonNegativeFloat = 0.1
+    least_moving: NonNegativeFloat = 0.15
 
 
-def norm(vectors: Array) -> Array:
-    """The lengths of vectors along the last axis."""
-    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+def clean_stretches(
+    skeleton: Skeleton, joints: Sequence[str], fps: float, settings: CleaningSettings
+) -> list[Stretch]:
+    """Drop what a tracker got wrong, fill brief gaps, and resample what is left.
 
+    Scale and travel are kept. `Stretch.normalised_poses` drops them.
 
-def clean_stretches(skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Stretch]:
-    """The unbroken stretches of a recording, with FRAME_JOINTS and then `joints`, at `fps`.
+    Args:
+        skeleton: The recording. What was repaired goes in its notes.
+        joints: Those that are wanted besides the FRAME_JOINTS.
+        fps: The frame rate that is wanted.
+        settings: The thresholds.
+
+    Returns:
+        The unbroken stretches, in time order. There is at least one.
 
     Raises:
         NothingToScore: If no stretch is long enough, or the tracker was frozen.
         RecordingError: If a joint is absent or was never tracked.
     """
-    notes, names = skeleton.notes, [*FRAME_JOINTS, *joints]
-    with np.errstate(all="ignore"):  # garbage coordinates overflow, and are dropped below
-        positions = _without_missing(skeleton).select(names)
-        times, positions = _advancing_frames(skeleton, positions)
-        missing = np.isnan(positions[..., 0])
-        positions = _in_leg_lengths(positions)
-        path = positions[:, PELVIS]
-        positions = positions - path[:, None]
-        distances = norm(positions)
-    collapsed = distances[:, KNEES].max(1) < LEAST_THIGH
-    seen = (distances <= REACH) & ~collapsed[:, None]
-    count(notes, "frames with garbage coordinates", (~seen.all(1) & ~missing.any(1)).sum())
-    positions[:, PELVIS] = path - path[seen[:, KNEES].all(1).argmax()]
-    seen[:, PELVIS] = seen[:, KNEES].all(1)
-    if lost := sorted({name for k, name in enumerate(names) if k and not seen[:, k].any()}):
-        raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
+    names = tuple(dict.fromkeys([*FRAME_JOINTS, *joints]))
+    with np.errstate(all="ignore"):  # garbage coordinates overflow, and are not `seen`
+        positions = _with_missing_as_nan(skeleton).select(names)
+        times, positions = _advancing_frames(skeleton, positions, settings)
+        leg_length = _leg_length(positions)
+        seen = _plausible_joints(positions, leg_length, settings, skeleton.notes)
+    _check_tracked(names, seen)
 
-    stretches = []
-    spans = _tracked_spans(times, seen)
-    count(notes, "gaps too long to fill", len(spans) - 1 if spans else 0)
-    for start, end in spans:
-        if end - start >= SHORTEST_STRETCH:
-            grid = start + np.arange(int((end - start) * fps + 1e-6) + 1) / fps
-            stretches.append(Stretch(_resample(times, positions, seen, grid), start, fps))
-    if not stretches:
-        raise NothingToScore(f"too short: under {SHORTEST_STRETCH} s of unbroken tracking")
-    return stretches
+    spans = _tracked_spans(times, seen, settings.longest_filled_gap)
+    count(skeleton.notes, "gaps too long to fill", max(len(spans) - 1, 0))
+    spans = [(start, end) for start, end in spans if end - start >= settings.shortest_stretch]
+    if not spans:
+        raise NothingToScore(f"too short: under {settings.shortest_stretch} s of unbroken tracking")
+    positions = _filled(times, positions, seen)
+    return [
+        Stretch(_resampled(times, positions, start, end, fps), names, leg_length, start, fps)
+        for start, end in spans
+    ]
 
 
-def _without_missing(skeleton: Skeleton) -> Skeleton:
+def _with_missing_as_nan(skeleton: Skeleton) -> Skeleton:
     positions = np.array(skeleton.positions, dtype=np.float64)
     size = norm(positions)
     zero, broken = size == 0, np.isnan(size)
@@ -108,20 +86,18 @@ def _without_missing(skeleton: Skeleton) -> Skeleton:
     return Skeleton(positions, skeleton.joints, skeleton.times, skeleton.notes)
 
 
-def _advancing_frames(skeleton: Skeleton, positions: Array) -> tuple[Array, Array]:
-    """Drop frames in which the clock or the tracker stood still."""
-    times = np.asarray(skeleton.times, dtype=np.float64)
-    # Judged against the neighbours first, so that one wild timestamp hides no later frames.
-    wild = (
-        np.r_[times[:-1] > times[1:] + LONGEST_FILLED_GAP, False] & np.r_[True, _jumped(times)[1:]]
-    )
-    times = np.where(wild | np.isinf(times), np.nan, times)
-    later = times > np.r_[-np.inf, np.fmax.accumulate(np.nan_to_num(times, nan=-np.inf))[:-1]]
-    raw = skeleton.positions
-    moved = np.r_[True, (raw[1:] != raw[:-1]).any((1, 2))]
+def _advancing_frames(
+    skeleton: Skeleton, positions: Array, settings: CleaningSettings
+) -> tuple[Array, Array]:
+    """The times and positions of the frames in which both the clock and the tracker moved on."""
+    times = _without_wild_times(skeleton.times, settings.longest_filled_gap)
+    latest_before = np.fmax.accumulate(np.concatenate([[-np.inf], times[:-1]]))
+    later = times > latest_before
+    moved = np.ones(len(times), bool)
+    moved[1:] = (skeleton.positions[1:] != skeleton.positions[:-1]).any((1, 2))
     count(skeleton.notes, "frames with a repeated or earlier timestamp", (~later).sum())
     count(skeleton.notes, "frames from a frozen tracker", (later & ~moved).sum())
-    if len(times) > 10 and moved.mean() < 0.15:
+    if len(times) > FEW_FRAMES and moved.mean() < settings.least_moving:
         raise NothingToScore("frozen tracker: the same pose is repeated")
     times, positions = times[later & moved], positions[later & moved]
     if len(times) < 2:
@@ -131,42 +107,77 @@ def _advancing_frames(skeleton: Skeleton, positions: Array) -> tuple[Array, Arra
     return times - times[0], positions
 
 
-def _jumped(times: Array) -> Array:
-    return np.r_[False, np.diff(times) > LONGEST_FILLED_GAP]
+def _without_wild_times(times: Array, gap: float) -> Array:
+    """NaN for a timestamp far ahead of both its neighbours, which would hide the later frames."""
+    times = np.asarray(times, dtype=np.float64)
+    steps = np.diff(times)
+    leaps_ahead = np.concatenate([[True], steps > gap])
+    falls_back = np.concatenate([steps < -gap, [False]])
+    return np.where((leaps_ahead & falls_back) | np.isinf(times), np.nan, times)
 
 
-def _in_leg_lengths(positions: Array) -> Array:
+def _leg_length(positions: Array) -> float:
     hips, knees, ankles = positions[:, HIPS], positions[:, KNEES], positions[:, ANKLES]
     legs = norm(hips - knees) + norm(knees - ankles)
     legs = legs[np.isfinite(legs) & (legs > 0)]
     if not legs.size:
         raise NothingToScore("nobody was tracked: no frame holds a whole leg")
-    return positions / np.median(legs)
+    return float(np.median(legs))
 
 
-def _tracked_spans(times: Array, seen: Array) -> list[tuple[float, float]]:
+def _plausible_joints(
+    positions: Array, leg_length: float, settings: CleaningSettings, notes: Notes
+) -> Array:
+    """(frames, joints): which were tracked, and lie where a body could have them."""
+    from_pelvis = norm((positions - positions[:, PELVIS, None]) / leg_length)
+    collapsed = from_pelvis[:, KNEES].max(1) < settings.least_thigh
+    seen = (from_pelvis <= settings.reach) & ~collapsed[:, None]
+    missing = np.isnan(positions[..., 0]).any(1)
+    count(notes, "frames with garbage coordinates", (~seen.all(1) & ~missing).sum())
+    # The pelvis is always within reach of itself, so the knees vouch for it.
+    seen[:, PELVIS] = seen[:, KNEES].all(1)
+    return seen
+
+
+def _check_tracked(names: Sequence[str], seen: Array) -> None:
+    ever_seen = dict(zip(names, seen.any(0), strict=True))
+    lost = sorted(name for name in names if name != "pelvis" and not ever_seen[name])
+    if lost:
+        raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
+
+
+def _tracked_spans(times: Array, seen: Array, longest_gap: float) -> list[tuple[float, float]]:
     """The spans of time in which no joint is lost for longer than can be filled."""
-    before = np.maximum.accumulate(np.where(seen, times[:, None], -np.inf))
-    after = np.minimum.accumulate(np.where(seen, times[:, None], np.inf)[::-1])[::-1]
-    usable = times[((after - before) <= LONGEST_FILLED_GAP).all(1)]
-    runs = np.split(usable, np.flatnonzero(_jumped(usable))) if usable.size else []
-    return [(run[0], run[-1]) for run in runs]
+    usable = times
+    if not seen.all():
+        last_seen = np.maximum.accumulate(np.where(seen, times[:, None], -np.inf))
+        next_seen = np.minimum.accumulate(np.where(seen, times[:, None], np.inf)[::-1])[::-1]
+        usable = times[(next_seen - last_seen <= longest_gap).all(1)]
+    if not usable.size:
+        return []
+    breaks = np.flatnonzero(np.diff(usable) > longest_gap) + 1
+    return [(run[0], run[-1]) for run in np.split(usable, breaks)]
 
 
-def _resample(times: Array, positions: Array, seen: Array, grid: Array) -> Array:
-    positions = positions.copy()
+def _filled(times: Array, positions: Array, seen: Array) -> Array:
+    """Interpolate the joints that were not seen. A lost joint travels on with the pelvis."""
+    if seen.all():
+        return positions
+    with np.errstate(all="ignore"):
+        offsets = positions - positions[:, PELVIS, None]
+    offsets[:, PELVIS] = positions[:, PELVIS]
     for joint in np.flatnonzero(~seen.all(0)):
         known = seen[:, joint]
-        positions[~known, joint] = interpolate(times[known], positions[known, joint], times[~known])
+        offsets[~known, joint] = interpolate(times[known], offsets[known, joint], times[~known])
+    offsets[:, PELVIS + 1 :] += offsets[:, PELVIS, None]
+    return offsets
+
+
+def _resampled(times: Array, positions: Array, start: float, end: float, fps: float) -> Array:
+    rounding = 1e-6  # so that a span of whole frames keeps its last
+    grid = start + np.arange(int((end - start) * fps + rounding) + 1) / fps
     # Each sample is a mean over its own interval, or the tracker's jitter would alias.
-    quarter = (grid[1] - grid[0]) / 4
-    early, late = (interpolate(times, positions, grid + shift) for shift in (-quarter, quarter))
-    return ((early + late) / 2).astype(np.float32)
-
-
-def interpolate(times: Array, values: Array, at: Array) -> Array:
-    """Linear interpolation along the first axis; the ends are held."""
-    place = np.interp(at, times, np.arange(len(times)))
-    low = place.astype(int)
-    share = (place - low).reshape(-1, *[1] * (values.ndim - 1))
-    return values[low] * (1 - share) + values[np.minimum(low + 1, len(times) - 1)] * share
+    quarter = 1 / fps / 4
+    early = interpolate(times, positions, grid - quarter)
+    late = interpolate(times, positions, grid + quarter)
+    return (early + late) / 2

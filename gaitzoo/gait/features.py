@@ -1,12 +1,13 @@
-"""The GAF paper's geometric features of a skeleton, over the phases of a gait cycle."""
+"""Geometric features of a skeleton over a gait cycle, from the Gramian angular field paper."""
 
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from gaitzoo.gait.body_axes import FORWARD, LEFT, UP
-from gaitzoo.gait.cleaning import Stretch, interpolate, norm
+from gaitzoo.gait.cycles import Cycle
+from gaitzoo.gait.signals import interpolate, norm
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import SIDES, both
 
@@ -26,116 +27,92 @@ GEOMETRIC = (
     *("upper_pentagon_area", "upper_pentagon_perimeter"),
 )
 FEATURES = KINEMATIC + GEOMETRIC
-LEAST_STEP = 0.25  # seconds
+PENTAGONS = {
+    "lower": ("pelvis", "left_knee", "left_ankle", "right_ankle", "right_knee"),
+    "upper": ("chest", "left_shoulder", "left_elbow", "right_elbow", "right_shoulder"),
+}
 
 
-def low_pass(track: Array, cutoff: float, fps: float) -> Array:
-    """Sixth-order Butterworth, run both ways so that it delays nothing."""
-    from scipy.signal import sosfiltfilt
+def cycle_features(poses: Array, fps: float, cycles: Sequence[Cycle], phases: int) -> Array:
+    """Sample every feature through each cycle: over its left step, and then over its right.
 
-    return sosfiltfilt(_butterworth(cutoff, fps), track, axis=0, padlen=min(20, len(track) - 1))
+    Args:
+        poses: (T, JOINTS, 3) in leg lengths and body axes.
+        fps: Their frames a second.
+        cycles: In seconds from the first pose.
+        phases: How many moments to sample, half of them in each step.
+
+    Returns:
+        (cycles, FEATURES, phases).
+    """
+    left_first = [sorted(cycle, key=lambda step: not step.left_leads) for cycle in cycles]
+    starts = np.array([[step.start for step in steps] for steps in left_first])
+    lengths = np.array([[step.end - step.start for step in steps] for steps in left_first])
+    per_step = phases // 2
+    shares = (np.arange(per_step) + 0.5) / per_step
+    moments = starts[..., None] + lengths[..., None] * shares
+
+    by_frame = frame_features(poses, fps) | {"step_seconds": np.zeros(len(poses))}
+    table = np.stack([by_frame[name] for name in FEATURES], axis=1)
+    sampled = interpolate(np.arange(len(poses)) / fps, table, moments.ravel())
+    sampled = sampled.reshape(len(cycles), phases, len(FEATURES))
+    sampled[..., FEATURES.index("step_seconds")] = np.repeat(lengths, per_step, axis=1)
+    return sampled.transpose(0, 2, 1)
 
 
-@cache
-def _butterworth(cutoff: float, fps: float) -> Array:
-    from scipy.signal import butter
+def knee_lead(poses: Array) -> Array:
+    """How far the left knee is ahead of the right, in poses (T, JOINTS, 3) in body axes."""
+    left, right = (poses[:, JOINTS.index(knee), FORWARD] for knee in both("knee"))
+    return left - right
 
-    return butter(6, cutoff, fs=fps, output="sos")
 
-
-def frame_features(track: Array, fps: float) -> dict[str, Array]:
-    """Each feature at each frame of a track (T, JOINTS, 3) in body axes."""
-    at = dict(zip(JOINTS, track.transpose(1, 0, 2), strict=True))
-    pelvis, chest = at["pelvis"], at["chest"]
-    values = {
+def frame_features(poses: Array, fps: float) -> dict[str, Array]:
+    """Each feature but `step_seconds`, at each frame of poses (T, JOINTS, 3) in body axes."""
+    at = dict(zip(JOINTS, poses.transpose(1, 0, 2), strict=True))
+    chest = at["chest"]
+    features = {
         "trunk_lean": np.arctan2(chest[:, FORWARD], chest[:, UP]),
         "sideways_trunk_lean": np.arctan2(chest[:, LEFT], chest[:, UP]),
         "sideways_shoulder_tilt": (at["left_shoulder"] - at["right_shoulder"])[:, UP],
     }
-    for side, outward in zip(SIDES, (1, -1), strict=True):
-        shoulder, elbow, hip, knee, ankle = (
-            at[joint] for joint in JOINTS if joint.startswith(side)
-        )
-        thigh, shin = knee - hip, ankle - knee
-        own = {
-            "ankle_ahead": ankle[:, FORWARD],
-            "ankle_height": ankle[:, UP],
-            "ankle_out": outward * ankle[:, LEFT],
-            "ankle_speed": np.gradient(ankle[:, FORWARD]) * fps,
-            "knee_out": outward * knee[:, LEFT],
-            "knee_angle": np.arctan2(2 * triangle_area(hip, knee, ankle), (thigh * shin).sum(1)),
-            "thigh_angle": np.arctan2(thigh[:, FORWARD], -thigh[:, UP]),
-            "leg_length": norm(ankle - hip),
-            "leg_area": triangle_area(hip, knee, ankle),
-            "flank_area": triangle_area(shoulder, hip, knee),
-            "arm_area": triangle_area(shoulder, elbow, hip),
-        }
-        values |= {f"{side}_{name}": value for name, value in own.items()}
-    for part, apex in (("knee", pelvis), ("ankle", pelvis), ("elbow", chest)):
+    for side in SIDES:
+        features |= _one_side(at, side, fps)
+    for part, apex in (("knee", "pelvis"), ("ankle", "pelvis"), ("elbow", "chest")):
         left, right = (at[joint] for joint in both(part))
-        values[f"{part}_distance"] = norm(left - right)
-        values[f"{part}s_area"] = triangle_area(apex, left, right)
-    for half, apex, near, far in (
-        ("lower", pelvis, "knee", "ankle"),
-        ("upper", chest, "shoulder", "elbow"),
-    ):
-        ring = [
-            apex,
-            at[f"left_{near}"],
-            at[f"left_{far}"],
-            at[f"right_{far}"],
-            at[f"right_{near}"],
-        ]
-        values[f"{half}_pentagon_perimeter"] = norm(np.diff([*ring, apex], axis=0)).sum(0)
-        values[f"{half}_pentagon_area"] = sum(
-            triangle_area(apex, *ring[k : k + 2]) for k in (1, 2, 3)
-        )
-    return values
+        features[f"{part}_distance"] = norm(left - right)
+        features[f"{part}s_area"] = triangle_area(at[apex], left, right)
+    for half, (apex, *others) in PENTAGONS.items():
+        corners = [at[joint] for joint in others]
+        sides = np.diff([at[apex], *corners, at[apex]], axis=0)
+        features[f"{half}_pentagon_perimeter"] = norm(sides).sum(0)
+        triangles = [triangle_area(at[apex], *pair) for pair in pairwise(corners)]
+        features[f"{half}_pentagon_area"] = np.sum(triangles, axis=0)
+    return features
 
 
 def triangle_area(a: Array, b: Array, c: Array) -> Array:
+    """The area between three corners (..., D), by Lagrange's identity."""
     u, v = b - a, c - a
     return np.sqrt(np.maximum((norm(u) * norm(v)) ** 2 - (u * v).sum(-1) ** 2, 0)) / 2
 
 
-def steps(track: Array, fps: float) -> list[tuple[float, float, bool]]:
-    """Each step's first and last frame, and whether the left leg leads.
-
-    A step runs between the moments at which the knees are nearest, as they pass each other.
-    """
-    left, right = (track[:, JOINTS.index(knee), FORWARD] for knee in both("knee"))
-    lead = low_pass(left - right - np.mean(left - right), 2.0, fps)
-    before = np.flatnonzero(np.diff(lead > 0))
-    passes = before + lead[before] / (lead[before] - lead[before + 1])
-    found = zip(passes, passes[1:], lead[before + 1] > 0, strict=False)
-    return [step for step in found if step[1] - step[0] >= LEAST_STEP * fps]
-
-
-class Cycles(NamedTuple):
-    """The gait cycles of a stretch, each a left step and then a right one."""
-
-    features: Array  # (cycles, FEATURES, phases)
-    spans: Array  # (cycles, 2): each one's start and end in seconds
-    are_whole: bool  # if not, there is one sample, of the stretch's two halves
-
-
-def cycle_features(stretch: Stretch, phases: int) -> Cycles:
-    """The features of each cycle in a stretch of JOINTS in body axes, at `phases` moments."""
-    track, fps = stretch.track, stretch.fps
-    found = steps(track, fps)
-    pairs = [
-        (a, b) if a[2] else (b, a) for a, b in zip(found, found[1:], strict=False) if a[2] != b[2]
-    ]
-    middle = (len(track) - 1) / 2
-    spans = np.array([[a[:2], b[:2]] for a, b in pairs] or [[(0, middle), (middle, 2 * middle)]])
-    start, length = spans[..., :1], spans[..., 1:] - spans[..., :1]
-    half = phases // 2
-    frames = start + length * (np.arange(half) + 0.5) / half
-    values = frame_features(track, fps) | {"step_seconds": np.zeros(len(track))}
-    table = np.stack([values[name] for name in FEATURES], axis=1)
-    cycles = interpolate(np.arange(len(track)), table, frames.ravel()).reshape(
-        len(spans), phases, -1
-    )
-    cycles[..., FEATURES.index("step_seconds")] = np.repeat(length[..., 0] / fps, half, axis=1)
-    seconds = stretch.start + np.stack([spans.min((1, 2)), spans.max((1, 2))], axis=1) / fps
-    return Cycles(cycles.transpose(0, 2, 1), seconds, bool(pairs))
+def _one_side(at: dict[str, Array], side: str, fps: float) -> dict[str, Array]:
+    parts = ("shoulder", "elbow", "hip", "knee", "ankle")
+    shoulder, elbow, hip, knee, ankle = (at[f"{side}_{part}"] for part in parts)
+    thigh, shin = knee - hip, ankle - knee
+    outward = 1 if side == "left" else -1
+    leg_area = triangle_area(hip, knee, ankle)
+    features = {
+        "ankle_ahead": ankle[:, FORWARD],
+        "ankle_height": ankle[:, UP],
+        "ankle_out": outward * ankle[:, LEFT],
+        "ankle_speed": np.gradient(ankle[:, FORWARD]) * fps,
+        "knee_out": outward * knee[:, LEFT],
+        "knee_angle": np.arctan2(2 * leg_area, (thigh * shin).sum(1)),
+        "thigh_angle": np.arctan2(thigh[:, FORWARD], -thigh[:, UP]),
+        "leg_length": norm(ankle - hip),
+        "leg_area": leg_area,
+        "flank_area": triangle_area(shoulder, hip, knee),
+        "arm_area": triangle_area(shoulder, elbow, hip),
+    }
+    return {f"{side}_{name}": values for name, values in features.items()}

@@ -1,68 +1,107 @@
-"""Quality flags: why a window of a skeleton is not a forward walk that a model can judge.
+"""Quality flags: why a window of a skeleton is not a forward walk that a model can judge."""
 
-Lengths are in leg lengths and speeds in leg lengths a second. Windows are (N, T, J, D) in body
-axes, and start with the FRAME_JOINTS.
-"""
+import math
 
 import numpy as np
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 
-from gaitzoo.gait.body_axes import FORWARD, UP
-from gaitzoo.gait.cleaning import ANKLES, CHEST, HIPS, KNEES, SHOULDERS, norm
+from gaitzoo.core.settings import Settings
+from gaitzoo.gait.body_axes import FORWARD, UP, knee_bend
+from gaitzoo.gait.signals import norm
+from gaitzoo.gait.stretches import ANKLES, CHEST, HIPS, KNEES, SHOULDERS
 from gaitzoo.recordings import Array
 
-LEAST_SWING = 0.05  # RMS, of one ankle about the other: below a shuffle's steps
-MOST_SHAKE = 0.05  # of the chest in 1/15 s: several times a poor sensor's
-MOST_JITTER = 0.45  # white noise scores 0.7 or more, a walk under 0.2
-FROZEN_SHARE = 0.01  # of the other ankle's variance
-MOST_HIP_FLEXION = np.radians(65)  # on average: a deep crouch gait stays under it, sitting does not
-MOST_SPEED = 2.6  # about 2.2 m/s, where people break into a run
-# Shoulders are about 0.45 apart. Seen from the side, poses put them up to 0.35 apart, and much
-# less unless perspective turns the walker.
-FRONTAL_SHOULDERS, OBLIQUE_SHOULDERS = 0.38, 0.25
-MOST_GROWTH = 1.25  # of the body in the picture, within a window: it then nears the camera
+NOISE_RATE = 15  # Hz: noise is measured over this interval, whatever the frame rate
 
-# A walker who does not travel must show that the floor moves under them, or that the sensor does.
-LEAST_TRAVEL = 0.1  # slower than any shuffle
-LEAST_BELT_SPEED = 0.3  # under 1 km/h, a treadmill's slowest
-MOST_CORRELATION_IN_PLACE = -0.4  # of the two ankles: a walk's is about -0.8
-
-STANDING = "standing still: the legs hardly swing"
 FRONTAL = "filmed from the front or at an angle: this model needs a view from the side"
+SITTING = "not walking: sitting or crouching"
+STANDING = "standing still: the legs hardly swing"
+NOISE = "noise: the joints jump from frame to frame"
+FROZEN_LEG = "frozen tracker: one leg never moves"
+OUT_OF_TURN = "not walking: the legs do not swing in turn"
+GOES_NOWHERE = "not walking: the legs move, and the body goes nowhere"
 BACKWARDS = "walking backwards: this model judges forward walking only"
+RUNNING = "not walking: running, or read at too high a frame rate"
 
 
-def doubts(windows: Array, speeds: Array, fps: float) -> Array:
-    """Why each window is no walk; an empty string for those that are.
+class QualitySettings(Settings):
+    """What counts as a walk. Lengths are in leg lengths, and speeds in leg lengths a second.
+
+    Attributes:
+        least_swing: The root mean square of one ankle about the other: below a shuffle's steps.
+        least_passes: How often the ankles must pass each other in a window: twice is one cycle.
+        most_shake: How far the chest moves in 1/15 s: several times a poor sensor's noise.
+        most_jitter: The share of the swing's variance that is lost in 1/15 s. White noise scores
+            0.7 or more, and a walk under 0.2.
+        frozen_share: Of the other ankle's variance. With less, an ankle is not being tracked.
+        most_hip_flexion: Degrees, on average. A deep crouch gait stays under it; sitting does not.
+        most_speed: About 2.2 m/s, where people break into a run.
+        frontal_shoulders: How far apart the shoulders of 2D poses lie along the walk. They are
+            about 0.45 apart, and seen from the side, trackers put them up to 0.35 apart.
+        oblique_shoulders: The same for a walker who nears the camera, and so is seen at an angle.
+        most_growth: Of the body in the picture, within a window. With more, it nears the camera.
+        least_travel: Slower than any shuffle. A walker who travels less must show by the next two
+            that the floor moves under them, or that the sensor follows.
+        least_belt_speed: Under 1 km/h, a treadmill's slowest.
+        most_correlation_in_place: Of the two ankles. A walk's is about -0.8.
+    """
+
+    least_swing: NonNegativeFloat = 0.05
+    least_passes: NonNegativeInt = 2
+    most_shake: PositiveFloat = 0.05
+    most_jitter: PositiveFloat = 0.45
+    frozen_share: NonNegativeFloat = 0.01
+    most_hip_flexion: PositiveFloat = 65.0
+    most_speed: PositiveFloat = 2.6
+    frontal_shoulders: PositiveFloat = 0.38
+    oblique_shoulders: PositiveFloat = 0.25
+    most_growth: PositiveFloat = 1.25
+    least_travel: NonNegativeFloat = 0.1
+    least_belt_speed: NonNegativeFloat = 0.3
+    most_correlation_in_place: float = Field(-0.4, ge=-1, le=1)
+
+
+def quality_flags(windows: Array, speeds: Array, fps: float, settings: QualitySettings) -> Array:
+    """Say why each window is no walk.
 
     Args:
-        windows: In body axes.
+        windows: (N, T, J, D) in leg lengths and body axes. The joints start with FRAME_JOINTS.
         speeds: How fast the pelvis travels in each.
         fps: Their frames a second.
+        settings: The thresholds.
+
+    Returns:
+        A reason for each window, which is an empty string for a walk.
     """
     ankles = _about_mean(windows[:, :, ANKLES, FORWARD])
     swing = ankles[..., 0] - ankles[..., 1]
-    quiet, lively = np.sort((ankles**2).mean(1)).T
-    correlation = ankles.prod(-1).mean(1) / np.sqrt(quiet * lively + 1e-18)
+    still = swing.std(1) < settings.least_swing
     passes = (np.diff(np.sign(swing), axis=1) != 0).sum(1)
+    quieter, livelier = np.sort((ankles**2).mean(1)).T
+    correlation = ankles.prod(-1).mean(1) / np.sqrt(quieter * livelier + 1e-18)
     velocities = np.diff(ankles, axis=1) * fps
     belt_speed = _belt_speed(windows, velocities)
-    goes_nowhere = (speeds < LEAST_TRAVEL) & (
-        (abs(belt_speed) < LEAST_BELT_SPEED) | (correlation > MOST_CORRELATION_IN_PLACE)
-    )
-    noisy = _is_noisy(windows, swing, fps)
+    on_a_belt = abs(belt_speed) >= settings.least_belt_speed
+    alternates = correlation <= settings.most_correlation_in_place
+
+    lag = max(1, round(fps / NOISE_RATE))
+    jitters = _jitter(swing, lag) > settings.most_jitter
+    noisy = (jitters & ~still) | (_shake(windows, lag) > settings.most_shake)
+
     # The first that holds is the reason.
     tests = {
-        FRONTAL: _is_frontal(windows) & ~noisy,
-        "not walking: sitting or crouching": (_hip_flexion(windows) > MOST_HIP_FLEXION) & ~noisy,
-        STANDING: swing.std(1) < LEAST_SWING,
-        "noise: the joints jump from frame to frame": noisy,
-        "frozen tracker: one leg never moves": quiet < FROZEN_SHARE * lively,
-        "not walking: the legs do not swing in turn": (correlation > 0) | (passes < 2),
-        "not walking: the legs move, and the body goes nowhere": goes_nowhere,
+        FRONTAL: _is_frontal(windows, settings) & ~noisy,
+        SITTING: (_hip_flexion(windows) > math.radians(settings.most_hip_flexion)) & ~noisy,
+        STANDING: still,
+        NOISE: noisy,
+        FROZEN_LEG: quieter < settings.frozen_share * livelier,
+        OUT_OF_TURN: (correlation > 0) | (passes < settings.least_passes),
+        GOES_NOWHERE: (speeds < settings.least_travel) & ~(on_a_belt & alternates),
         BACKWARDS: _is_backwards(windows, velocities),
-        "not walking: running, or read at too high a frame rate": belt_speed > MOST_SPEED,
+        RUNNING: belt_speed > settings.most_speed,
     }
-    return np.select(list(tests.values()), list(tests), "")
+    holds = np.array(list(tests.values()))
+    return np.where(holds.any(0), np.array(list(tests))[holds.argmax(0)], "")
 
 
 def _about_mean(values: Array) -> Array:
@@ -73,29 +112,33 @@ def _between_frames(values: Array) -> Array:
     return (values[:, 1:] + values[:, :-1]) / 2
 
 
-def _is_noisy(windows: Array, swing: Array, fps: float) -> Array:
-    lag = max(1, round(fps / 15))
-    jitter = ((swing[:, lag:] - swing[:, :-lag]) ** 2).mean(1) / (2 * swing.var(1) + 1e-12)
-    shake = np.median(abs(windows[:, lag:, CHEST] - windows[:, :-lag, CHEST]), axis=(1, 2))
-    return ((jitter > MOST_JITTER) & (swing.std(1) >= LEAST_SWING)) | (shake > MOST_SHAKE)
+def _jitter(swing: Array, lag: int) -> Array:
+    change = swing[:, lag:] - swing[:, :-lag]
+    return (change**2).mean(1) / (2 * swing.var(1) + 1e-12)
 
 
-def _is_frontal(windows: Array) -> Array:
-    """Only 2D poses depend on the view."""
+def _shake(windows: Array, lag: int) -> Array:
+    chest = windows[:, :, CHEST]
+    return np.median(abs(chest[:, lag:] - chest[:, :-lag]).reshape(len(chest), -1), axis=1)
+
+
+def _is_frontal(windows: Array, settings: QualitySettings) -> Array:
+    """Whether the shoulders lie along the direction of the swing. Only 2D poses have a view."""
     if windows.shape[-1] == 3:
         return np.zeros(len(windows), bool)
     height = norm(windows[:, :, CHEST] - windows[:, :, KNEES].mean(2))
-    early, late = (np.median(part, 1) for part in np.array_split(height, 4, axis=1)[::3])
-    growth = np.maximum(early, late) / (np.minimum(early, late) + 1e-9)
-    legs = norm(windows[:, :, ANKLES] - windows[:, :, KNEES])
-    legs += norm(windows[:, :, KNEES] - windows[:, :, HIPS])
+    first_quarter, *_, last_quarter = np.array_split(height, 4, axis=1)
+    early, late = np.median(first_quarter, 1), np.median(last_quarter, 1)
+    nears = np.maximum(early, late) / (np.minimum(early, late) + 1e-9) > settings.most_growth
+    shins = norm(windows[:, :, ANKLES] - windows[:, :, KNEES])
+    thighs = norm(windows[:, :, KNEES] - windows[:, :, HIPS])
     across = np.diff(windows[:, :, SHOULDERS, FORWARD])
-    width = abs(across.mean((1, 2))) / (legs.mean((1, 2)) + 1e-9)
-    return width > np.where(growth > MOST_GROWTH, OBLIQUE_SHOULDERS, FRONTAL_SHOULDERS)
+    width = abs(across.mean((1, 2))) / ((shins + thighs).mean((1, 2)) + 1e-9)
+    return width > np.where(nears, settings.oblique_shoulders, settings.frontal_shoulders)
 
 
 def _hip_flexion(windows: Array) -> Array:
-    """The angle of the thighs from the line of the trunk."""
+    """The angle of the thighs from the line of the trunk, in radians."""
     thighs, trunk = windows[:, :, KNEES].mean((1, 2)), windows[:, :, CHEST].mean(1)
     cosine = -(thighs * trunk).sum(-1) / (norm(thighs) * norm(trunk) + 1e-9)
     return np.arccos(cosine.clip(-1, 1))
@@ -104,14 +147,14 @@ def _hip_flexion(windows: Array) -> Array:
 def _belt_speed(windows: Array, velocities: Array) -> Array:
     """How fast the foot on the floor moves back from the pelvis: the speed of the walk."""
     heights = _between_frames(windows[:, :, ANKLES, UP])
-    left_is_down = np.diff(heights - heights.min(1, keepdims=True))[..., 0] > 0
+    lifts = heights - heights.min(1, keepdims=True)
+    left_is_down = lifts[..., 0] < lifts[..., 1]
     return -np.median(np.where(left_is_down, velocities[..., 0], velocities[..., 1]), axis=1)
 
 
 def _is_backwards(windows: Array, velocities: Array) -> Array:
     """A knee points ahead. Walking forward, it bends while its foot swings that way."""
-    along = windows[..., FORWARD]
-    bend = along[..., KNEES] - (along[..., HIPS] + along[..., ANKLES]) / 2
+    bend = knee_bend(windows[..., FORWARD])
     swings_backward = (_about_mean(_between_frames(bend)) * velocities).mean((1, 2)) < 0
     # Stance lasts longer than swing, so a foot mostly moves against the travel.
     stance_direction = np.sign(velocities).mean((1, 2))

@@ -1,9 +1,11 @@
-"""What models can ask for as their input. None of it needs torch."""
+"""What models can ask for as their input. Importing it does not load torch."""
 
 from gaitzoo.inputs.base import Input, Samples, parse_input
-from gaitzoo.inputs.pictures import ColourFrames, Templates
-from gaitzoo.inputs.skeletons import CycleFeatures, SkeletonWindows
+from gaitzoo.inputs.cycle_features import CycleFeatures
+from gaitzoo.inputs.frames import ColourFrames
 from gaitzoo.inputs.sounds import LogMel, SoundSeries
+from gaitzoo.inputs.templates import Templates
+from gaitzoo.inputs.windows import SkeletonWindows
 
 __all__ = [
     "ColourFrames",

@@ -12,7 +12,7 @@ from gaitzoo.data.dataset import Row
 from gaitzoo.data.datasets.manifest import is_manifest
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import detect_source
-from gaitzoo.gait.cleaning import FRAME_JOINTS
+from gaitzoo.gait.stretches import FRAME_JOINTS
 from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.media.images import IMAGE_SUFFIXES

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from gaitzoo.gait.body_axes import FORWARD
-from gaitzoo.gait.cleaning import ANKLES, FRAME_JOINTS
+from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS
 from gaitzoo.inputs import LogMel, SkeletonWindows, Templates
 from gaitzoo.recordings import Array, EnergyImages, Recording, Skeleton, Sound
 from gaitzoo.recordings.joints import SIDES, parents
@@ -43,11 +43,11 @@ def _silhouettes(recording: Recording) -> Figure:
     masks, curve, templates = drawn.subplots(3, height_ratios=[1, 1.4, 2.2])
     show_row(masks, walk.frames, f"Masks ({len(walk.frames)} usable frames)")
     curve.plot(walk.times, walk.curve, ".-", color=INK)
-    for start, end in walk.cycles:
-        curve.axvspan(start, end, facecolor=(INK, 0.12), edgecolor=INK)
+    for cycle in walk.cycles:
+        curve.axvspan(*cycle.span, facecolor=(INK, 0.12), edgecolor=INK)
     curve.set(title=f"Cycles ({len(walk.cycles)})", xlabel="Seconds", ylabel="Spread of the legs")
     first = (
-        walk.frames[slice(*np.searchsorted(walk.times, walk.cycles[0]))]
+        walk.frames[slice(*np.searchsorted(walk.times, walk.cycles[0].span))]
         if walk.cycles
         else walk.frames
     )

@@ -1,4 +1,4 @@
-"""The GAF paper's sound features, frame by frame, on torchaudio."""
+"""The Gramian angular field paper's sound features, frame by frame, on torchaudio."""
 
 from functools import cache
 
@@ -14,12 +14,22 @@ LEAST_POWER = 1e-4  # -40 dB: what silence is raised to
 COEFFICIENTS = 16  # of each kind of cepstrum
 BLACK_DECIBELS = -35  # in a picture of a spectrogram
 GREYS_PER_DECIBEL = 3  # so that white is 50 dB, the loudest that a scaled sound reaches
+LEAST_LEVEL = 1e-3  # of an envelope, so that silence has a logarithm
+CHANGE_LAGS = (1, 8)  # frames: a click's change, and a footfall's
+MFCC_SCALE = 40  # brings coefficients in decibels to the size of the linear predictor's
+WHITE_NOISE = 1e-5  # of the power: added so that a pure tone has a stable predictor
+LEAST_SCATTER = 1e-4  # of the power: bounds the Rician K of a steady tone
 _TINY = 1e-12
 
 
 def frames_of(wave: Tensor, hop: int) -> Tensor:
     """(..., samples) -> (..., frames, FRAME), a frame starting every `hop` samples."""
     return wave.unfold(-1, FRAME, hop)
+
+
+def loudest_level(wave: Tensor) -> Tensor:
+    """(..., samples) -> (..., 1): the root mean square of the loudest frame."""
+    return frames_of(wave, FRAME // 2).std(-1).amax(-1, keepdim=True)
 
 
 def power_spectra(frames: Tensor) -> Tensor:
@@ -55,7 +65,7 @@ def mfcc(mel: Tensor) -> Tensor:
 def linear_predictor(power: Tensor, order: int = COEFFICIENTS) -> Tensor:
     """The a of x[n] = sum a[k] x[n-k], by Levinson's recursion on the autocorrelation."""
     r = torch.fft.irfft(power)[..., : order + 1].double()
-    a, error = r[..., :0], r[..., :1] * (1 + 1e-5) + _TINY
+    a, error = r[..., :0], r[..., :1] * (1 + WHITE_NOISE) + _TINY
     for m in range(1, order + 1):
         k = (r[..., m : m + 1] - (a * r[..., 1:m].flip(-1)).sum(-1, keepdim=True)) / error
         a, error = torch.cat([a - k * a.flip(-1), k], -1), error * (1 - k**2)
@@ -93,7 +103,7 @@ def rician_k(envelopes: Tensor) -> Tensor:
     power = envelopes * envelopes
     mean = power.mean(-1)
     root = (2 - ((power * power).mean(-1) + 2 * _TINY) / (mean**2 + _TINY)).clamp(0, 1).sqrt()
-    return root / (1 - root).clamp(min=1e-4)
+    return root / (1 - root).clamp(min=LEAST_SCATTER)
 
 
 def window_series(windows: Tensor) -> Tensor:
@@ -107,22 +117,15 @@ def window_series(windows: Tensor) -> Tensor:
     mel = log_mel(power)
     envelopes = frames_of(envelope(windows), hop)[:, : 2 * BANDS]
     skewness, kurtosis = skewness_and_kurtosis(frames)
-    level = (envelopes.mean(-1) + 1e-3).log()
+    level = (envelopes.mean(-1) + LEAST_LEVEL).log()
     peak, mean = mel.amax(1), mel.mean(1)
-    changes = [(mel[:, lag:] - mel[:, :-lag]).abs().mean(1) for lag in (1, 8)]
+    changes = [(mel[:, lag:] - mel[:, :-lag]).abs().mean(1) for lag in CHANGE_LAGS]
     over_frequency = [mean, peak, mel.std(1), *changes, peak - peak.mean(1, keepdim=True)]
     # In order of size, so that they say how the sound behaves and not when it began.
     over_time = [
         series.sort().values[:, 1::2]
         for series in (level, kurtosis.log1p(), skewness.tanh(), rician_k(envelopes).log1p())
     ]
-    cepstra = torch.cat([mfcc(mel) / 40, lpcc(linear_predictor(power))], -1)
-    return torch.stack(
-        [
-            *over_frequency,
-            level[:, ::2],
-            *over_time,
-            torch.cat([cepstra.mean(1), cepstra.std(1)], -1),
-        ],
-        1,
-    )
+    cepstra = torch.cat([mfcc(mel) / MFCC_SCALE, lpcc(linear_predictor(power))], -1)
+    over_quefrency = torch.cat([cepstra.mean(1), cepstra.std(1)], -1)
+    return torch.stack([*over_frequency, level[:, ::2], *over_time, over_quefrency], 1)

@@ -30,7 +30,7 @@ def align(masks: Sequence[Array], size: int) -> Array:
     return frames
 
 
-def stride_curve(frames: Array) -> Array:
+def leg_spread(frames: Array) -> Array:
     """How far apart the legs are in each aligned frame, as a share of the height.
 
     The paper takes the bounding box's width, which one stray pixel, an arm or a bag can set.

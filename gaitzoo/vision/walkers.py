@@ -5,7 +5,7 @@ from itertools import chain, combinations
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
-from gaitzoo.gait.cycles import step_period
+from gaitzoo.gait.cycles import RhythmSettings, step_period
 from gaitzoo.recordings import Array
 from gaitzoo.vision.bodies import Body, Track, usual_height
 from gaitzoo.vision.following import wholly_in_view
@@ -129,7 +129,7 @@ def _walks(track: Track) -> bool:
         return _range(strides) > LEAST_STRIDING
     if _seconds(track) < SHORTEST_ON_THE_SPOT or _range(strides) < CLEAR_STRIDING:
         return False
-    return step_period(_times(track), strides) is not None
+    return step_period(_times(track), strides, RhythmSettings()) is not None
 
 
 def _grows(heights: Array) -> bool:

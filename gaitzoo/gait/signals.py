@@ -1,0 +1,45 @@
+"""Arithmetic on series of positions. Time runs along the first axis."""
+
+from functools import cache
+
+import numpy as np
+
+from gaitzoo.recordings import Array
+
+FILTER_ORDER = 6  # the GAF paper's
+FILTER_PADDING = 20  # frames mirrored at each end, in which the filter settles
+
+
+def norm(vectors: Array) -> Array:
+    """The lengths of vectors along the last axis."""
+    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+
+
+def interpolate(times: Array, values: Array, at: Array) -> Array:
+    """The `values` of `times`, interpolated linearly `at` other times. The ends are held."""
+    place = np.interp(at, times, np.arange(len(times)))
+    before = place.astype(int)
+    after = np.minimum(before + 1, len(times) - 1)
+    share = (place - before).reshape(-1, *[1] * (values.ndim - 1))
+    return values[before] * (1 - share) + values[after] * share
+
+
+def low_pass(values: Array, cutoff: float, fps: float) -> Array:
+    """Remove what is above `cutoff` Hz, by a Butterworth filter run both ways to delay nothing."""
+    from scipy.signal import sosfiltfilt
+
+    padding = min(FILTER_PADDING, len(values) - 1)
+    return sosfiltfilt(_butterworth(cutoff, fps), values, axis=0, padlen=padding)
+
+
+@cache
+def _butterworth(cutoff: float, fps: float) -> Array:
+    from scipy.signal import butter
+
+    return butter(FILTER_ORDER, cutoff, fs=fps, output="sos")
+
+
+def runs(flags: Array) -> list[list[int]]:
+    """The first index and the stop of each run of true values."""
+    padded = np.concatenate([[False], flags, [False]])
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()

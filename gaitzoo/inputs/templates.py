@@ -1,0 +1,222 @@
+"""Energy images: a gait cycle's silhouettes, or a whole walk's, blended into one picture."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Literal
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat, PositiveFloat
+
+from gaitzoo.core.errors import NothingToScore, RecordingError
+from gaitzoo.core.settings import Settings
+from gaitzoo.gait.bouts import in_pieces
+from gaitzoo.gait.cycles import Cycle, RhythmSettings, cycles_of_spread
+from gaitzoo.inputs.base import Samples
+from gaitzoo.inputs.domain import Domain
+from gaitzoo.inputs.pictures import PictureInput, square
+from gaitzoo.inputs.skeletons import SkeletonInput
+from gaitzoo.recordings import (
+    Array,
+    EnergyImages,
+    Pictures,
+    Recording,
+    Silhouettes,
+    Skeleton,
+    count,
+)
+from gaitzoo.vision import side_view
+from gaitzoo.vision.checks import (
+    SilhouetteChecks,
+    faces_the_camera,
+    nears_the_camera,
+    silhouette_flag,
+)
+from gaitzoo.vision.segmentation import find_walker
+from gaitzoo.vision.templates import align, energy_image, leg_spread
+
+Span = tuple[float, float]  # a start and an end, in seconds
+
+LEAST_DETAIL = 32  # pixels of height at which frames are aligned
+
+
+class LongWalkSettings(Settings):
+    """How a long walk is divided, since one template of it would blend whatever gaits it holds.
+
+    Attributes:
+        longest: Seconds. A pass before the camera seldom takes more, and stays whole.
+        piece_seconds: The length of a longer walk's pieces: a few cycles.
+        least_crossing: Body heights in a cycle. With more, the walker heads to one side; a body
+            in place wavers by less.
+    """
+
+    longest: PositiveFloat = 12.0
+    piece_seconds: PositiveFloat = 5.0
+    least_crossing: NonNegativeFloat = 0.1
+
+
+@dataclass
+class Stepping:
+    """A walk on its way to templates, as `inspect` shows it.
+
+    Attributes:
+        frames: The aligned silhouettes (T, size, size).
+        times: Each one's, in seconds.
+        curve: How far apart the legs are in each.
+        cycles: The gait cycles that were found in the curve.
+        quality_flag: Why it is no walk, if it is none.
+        frontal: Whether it is seen from the front or from behind.
+        across: The body's place from the left of the picture, in its own heights.
+    """
+
+    frames: Array
+    times: Array
+    curve: Array
+    cycles: list[Cycle]
+    quality_flag: str | None
+    frontal: bool
+    across: Array
+
+
+class Templates(PictureInput, SkeletonInput):
+    """Energy images of silhouettes. A skeleton is first drawn from the side.
+
+    Attributes:
+        template: The gait energy image (`gei`), gait entropy image (`geni`), active energy image
+            (`aei`), their weighted sum, the fused energy image (`fei`), or all three (`stack`).
+        span: Whether there is a template for each gait cycle, or one for each pass of the walk.
+        overlap: Whether a cycle starts at every step.
+        drawing: How a skeleton is drawn. Sticks give the skeleton energy image (SEI).
+        checks: What counts as a walk, and as a view from the front.
+        rhythm: What counts as a step.
+        long_walks: How a long walk is divided, if `span` is `walk`.
+    """
+
+    takes = "silhouettes, video, energy images or skeletons"
+    demo = "gait-ist"
+
+    kind: str = "templates"
+    template: Literal["fei", "gei", "geni", "aei", "stack"] = "fei"
+    span: Literal["cycle", "walk"] = "cycle"
+    overlap: bool = False
+    drawing: Literal["silhouette", "sticks"] = "silhouette"
+    checks: SilhouetteChecks = Field(default_factory=SilhouetteChecks)
+    rhythm: RhythmSettings = Field(default_factory=RhythmSettings)
+    long_walks: LongWalkSettings = Field(default_factory=LongWalkSettings)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """(height, width, channels)."""
+        return (self.size, self.size, 3 if self.template == "stack" else 1)
+
+    def samples(self, recording: Recording) -> Samples:
+        """A template for each span, or one for the whole walk if it shows no cycle."""
+        if isinstance(recording, EnergyImages):
+            return self._ready_made(recording)
+        walk = self.stepping(recording)
+        count(recording.notes, "no cycle found, so one template of the whole walk", not walk.cycles)
+        spans = np.array(self._spans(walk))
+        templates = [
+            self._as_sample(energy_image(walk.frames[first:stop], self.template) * 255)
+            for first, stop in np.searchsorted(walk.times, spans)
+        ]
+        times = spans.clip(walk.times[0], walk.times[-1])
+        return Samples(np.stack(templates), walk.quality_flag, _domain(recording, walk), times)
+
+    def stepping(self, recording: Recording) -> Stepping:
+        """Align a walker's silhouettes, and find their cycles.
+
+        Args:
+            recording: Video, masks, silhouettes or a skeleton.
+
+        Returns:
+            All that the templates are made from.
+
+        Raises:
+            NothingToScore: If there is no one walker, or too few frames of them.
+            RecordingError: If the recording is of another kind.
+        """
+        walker = self._silhouettes(recording)
+        if len(walker.masks) < self.checks.least_frames:
+            raise NothingToScore(f"too short: under {self.checks.least_frames} usable frames")
+        # Enlarging the finished template gives the same picture as enlarging every frame.
+        height = np.median([len(mask) for mask in walker.masks])
+        frames = align(walker.masks, int(np.clip(height, LEAST_DETAIL, self.size)))
+        spread = leg_spread(frames)
+        faces = faces_the_camera(frames, spread, self.checks)
+        cycles = []
+        if not faces and spread.std() >= self.checks.least_spread:
+            cycles = cycles_of_spread(walker.times, spread, self.rhythm, overlap=self.overlap)
+        return Stepping(
+            frames,
+            walker.times,
+            spread,
+            cycles,
+            quality_flag=walker.quality_flag or silhouette_flag(frames, walker.times, self.checks),
+            frontal=faces or nears_the_camera(walker, self.checks),
+            across=walker.corners[:, 0] / height,
+        )
+
+    def _silhouettes(self, recording: Recording) -> Silhouettes:
+        if isinstance(recording, Pictures):
+            return find_walker(recording)
+        if isinstance(recording, Skeleton):
+            return self._drawn(recording)
+        if isinstance(recording, Silhouettes):
+            return recording
+        raise self.refuse(recording)
+
+    def _drawn(self, skeleton: Skeleton) -> Silhouettes:
+        joints = side_view.drawn_joints(skeleton)
+        bouts, quality_flag = self.find_bouts(skeleton, joints, side_view.FPS)
+        pieces = in_pieces(bouts, self.bouts.piece_seconds)
+        drawn = side_view.side_view(pieces, joints, sticks=self.drawing == "sticks")
+        return replace(drawn, quality_flag=quality_flag)
+
+    def _spans(self, walk: Stepping) -> list[Span]:
+        """The start and end of the frames that go into each template."""
+        if not walk.cycles:
+            return [(-np.inf, np.inf)]
+        cycles = [cycle.span for cycle in walk.cycles]
+        if self.span == "cycle":
+            return cycles
+
+        def heads_left(cycle: Span) -> bool:
+            start, end = np.interp(cycle, walk.times, walk.across)
+            return bool(end - start < -self.long_walks.least_crossing)
+
+        passes = [list(own) for _, own in groupby(cycles, heads_left)]
+        return [piece for own in passes for piece in self._pieces(own)]
+
+    def _pieces(self, cycles: list[Span]) -> list[Span]:
+        """One span over all the cycles or, if that would be long, one for every few seconds."""
+        first_start, last_end = cycles[0][0], cycles[-1][1]
+        if last_end - first_start <= self.long_walks.longest:
+            return [(first_start, last_end)]
+        pieces = [cycles[0]]
+        for start, end in cycles[1:]:
+            piece_start = pieces[-1][0]
+            if end - piece_start <= self.long_walks.piece_seconds:
+                pieces[-1] = (piece_start, end)
+            else:
+                pieces.append((start, end))
+        return pieces
+
+    def _ready_made(self, recording: EnergyImages) -> Samples:
+        if self.template == "stack":
+            raise RecordingError("the 'stack' template needs frames, not ready energy images")
+        images = [image for image in recording.images if image.any()]
+        if not images:
+            raise NothingToScore("empty scene: the picture is blank")
+        count(recording.notes, f"ready energy images taken as {self.template.upper()}", len(images))
+        templates = np.stack([self._as_sample(square(image)) for image in images])
+        return Samples(templates, domain={"silhouettes": "filmed"})
+
+    def _as_sample(self, image: Array) -> Array:
+        return self.resize(image).round().astype(np.uint8).reshape(self.shape)
+
+
+def _domain(recording: Recording, walk: Stepping) -> Domain:
+    if isinstance(recording, Skeleton):
+        poses = f"{recording.positions.shape[-1]}D"
+        return {"silhouettes": "drawn", "view": "side", "poses": poses}
+    return {"silhouettes": "filmed", "view": "front" if walk.frontal else "side"}
