@@ -18,6 +18,7 @@ from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.inference.bundle import CONFIG, TENSORS, Config, write_bundle
 from gaitzoo.inference.loading import load
+from gaitzoo.inference.renamed_tensors import renamed_tensors
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array
 from gaitzoo.reports.wording import cautions_for
@@ -145,7 +146,7 @@ class Run:
     def read_tensors(self, number: int | str, part: str) -> dict[str, Array]:
         path = self.fold_folder(number) / f"{part}.safetensors"
         try:
-            return safetensors.load_file(path)
+            return renamed_tensors(safetensors.load_file(path))
         except SafetensorError:
             raise GaitzooError(f"{path} is damaged. Delete its folder, and --resume.") from None
 

@@ -14,6 +14,7 @@ from gaitzoo.inference.card import Provenance
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
 from gaitzoo.inference.migration import from_format_1
+from gaitzoo.inference.renamed_tensors import renamed_tensors
 from gaitzoo.recordings import Array
 from gaitzoo.targets.calibration import Calibration
 
@@ -93,7 +94,7 @@ def read_file(folder: Path, config: Config, name: str) -> bytes:
 
 
 def read_tensors(folder: Path, config: Config) -> dict[str, Array]:
-    return safetensors.load(read_file(folder, config, TENSORS))
+    return renamed_tensors(safetensors.load(read_file(folder, config, TENSORS)))
 
 
 def _sha(data: bytes) -> str:
