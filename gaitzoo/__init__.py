@@ -39,6 +39,7 @@ _HOMES = {
     "inspect": "reports.inspection",
     "list_recipes": "core.recipe_files",
     "load": "inference.loading",
+    "skeleton_graph": "nets.graph",
     "train": "training.train",
     "write_report": "reports.prediction_report",
     "write_demo": "demo.cohorts",

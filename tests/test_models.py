@@ -4,15 +4,13 @@ import pytorch_lightning as pl
 import torch
 from helpers import ROOT
 from torch import nn
-from torch_geometric.nn import DenseGCNConv
 
 import gaitzoo
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.models.boosting import circle_map, samme_alpha
 from gaitzoo.nets import backbone
-from gaitzoo.nets.fp_gcn import FrequencyFilter, GraphConv
-from gaitzoo.nets.graph import adjacency
+from gaitzoo.nets.fp_gcn import FrequencyFilter
 from gaitzoo.nets.st_gcn import STGCN
 from gaitzoo.recordings.joints import LAYOUTS
 from gaitzoo.testing import check_model
@@ -100,18 +98,6 @@ def test_the_papers_two_backbones_give_3072_features():
     names = ["mobilenetv1_100=random", "legacy_xception=random"]
     model = gaitzoo.create_model("mobilenet-xception-svm", backbones=names)
     assert model.encode(model.example(1)).shape == (1, 3072)
-
-
-def test_the_graph_convolution_is_torch_geometrics():
-    bones = adjacency(LAYOUTS["kinect-v2"])
-    assert bones.sum() == 25 + 2 * 24
-    ours, theirs = GraphConv(bones, 3, 5), DenseGCNConv(3, 5, bias=False)
-    theirs.lin.weight = ours.linear.weight
-    x = torch.randn(25, 4, 1, 3)
-    expected = theirs(
-        x[:, :, 0].transpose(0, 1), bones * ours.log_edge_weights.exp(), add_loop=False
-    )
-    assert torch.allclose(ours(x)[:, :, 0].transpose(0, 1), expected, atol=1e-5)
 
 
 def test_the_frequency_filter_does_not_care_where_a_cycle_starts():

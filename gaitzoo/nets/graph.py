@@ -1,16 +1,41 @@
-"""The skeleton as a graph."""
+"""The skeleton as a graph, whose nodes are joints and whose edges are bones."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch_geometric.utils import add_remaining_self_loops, to_dense_adj, to_undirected
+from torch_geometric.data import Data
+from torch_geometric.utils import add_self_loops, remove_self_loops, to_dense_adj, to_undirected
 
 from gaitzoo.recordings.joints import parents
 
 
+def skeleton_graph(joints: Sequence[str]) -> Data:
+    """The graph of these joints, for torch-geometric's layers.
+
+    Each joint is tied to the nearest of the others on its way to the pelvis, so a wrist is tied to
+    the shoulder if the elbow is left out. Where none of the others lies on that way, or the joint
+    is on no chain of bones, as an ear is not, it has no such edge.
+
+    Args:
+        joints: Their names, in the order of a sample's joint axis: usually `task.input.joints`.
+
+    Returns:
+        A graph with `num_nodes`, the names as `joints`, and an `edge_index` (2, 2 * bones) that
+        holds each bone in both directions. It has no self-loops.
+    """
+    edges = to_undirected(_child_to_parent(joints), num_nodes=len(joints))
+    return Data(edge_index=edges, joints=list(joints), num_nodes=len(joints))
+
+
 def adjacency(joints: Sequence[str], *, directed: bool = False) -> Tensor:
     """(J, J): 1 on the diagonal and for each bone; if `directed`, from child to parent only."""
+    bones = _child_to_parent(joints) if directed else skeleton_graph(joints).edge_index
+    edges, _ = add_self_loops(bones, num_nodes=len(joints))
+    return to_dense_adj(edges, max_num_nodes=len(joints))[0]
+
+
+def _child_to_parent(joints: Sequence[str]) -> Tensor:
     edges = torch.tensor([list(range(len(joints))), parents(joints)])
-    edges = add_remaining_self_loops(edges if directed else to_undirected(edges))[0]
-    return to_dense_adj(edges, max_num_nodes=len(joints))[0].clamp(max=1)
+    bones, _ = remove_self_loops(edges)  # a root is its own parent
+    return bones

@@ -1,4 +1,7 @@
-"""ST-GCN (Yan, Xiong and Lin, AAAI 2018), the baseline of the skeleton papers."""
+"""ST-GCN, the spatial temporal graph convolutional network (Yan, Xiong and Lin, AAAI 2018).
+
+It is the baseline of the skeleton papers. Shapes name N windows, T frames, J joints and C channels.
+"""
 
 from collections.abc import Sequence
 
@@ -6,6 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from gaitzoo.nets.graph import adjacency
+
+PARTITIONS = 3  # of a joint's neighbourhood: itself, and the joints on either side along the tree
+KERNEL_FRAMES = 9
+# Each block's width as a multiple of the first's. A block that widens also halves time.
+WIDTH_FACTORS = (1, 1, 1, 1, 2, 2, 2, 4, 4, 4)
 
 
 def partitions(joints: Sequence[str]) -> Tensor:
@@ -15,8 +23,32 @@ def partitions(joints: Sequence[str]) -> Tensor:
     return torch.stack([own, inward, inward.T]) / adjacency(joints).sum(0)
 
 
+def gather_neighbours(x: Tensor, graph: Tensor) -> Tensor:
+    """(N, C, T, J) -> (N, 3 * C, T, J): the weighted sum over each partition of `graph` (3, J, J).
+
+    One dense product does it, and leaves the result channels-last. torch-geometric's `SimpleConv`
+    computes the same, but on a CPU a training step of the network then takes 1.2 times as long,
+    and 1.7 times with `DenseGraphConv`. In bfloat16, either takes over 1.5 times as long.
+    """
+    _, channels, frames, joints = x.shape
+    poses = x.permute(0, 2, 3, 1).reshape(-1, joints, channels)  # (N * T, J, C)
+    weights = graph.transpose(0, 1).flatten(0, 1).to(poses.dtype)  # (J * 3, J)
+    sums = torch.bmm(weights.expand(poses.shape[0], -1, -1), poses)
+    return sums.view(-1, frames, joints, PARTITIONS * channels).permute(0, 3, 1, 2)
+
+
 class Block(nn.Module):
-    """(N, C, T, J) -> (N, C', T / stride, J): a graph convolution, then one over nine frames."""
+    """(N, channels, T, J) -> (N, width, T / stride, J).
+
+    graph convolution -> BatchNorm, ReLU -> convolution over time -> BatchNorm -> residual -> ReLU
+
+    Args:
+        graph: The `partitions`. The block learns an importance for each of their edges.
+        channels: Of each joint, coming in.
+        width: Of each joint, going out.
+        stride: In time.
+        first: Whether it is the network's first block, which has no residual.
+    """
 
     graph: Tensor
 
@@ -24,39 +56,46 @@ class Block(nn.Module):
         super().__init__()
         self.register_buffer("graph", graph, persistent=False)
         self.edge_importance = nn.Parameter(torch.ones_like(graph))
+        padding = (KERNEL_FRAMES // 2, 0)
         self.layers = nn.Sequential(
-            nn.Conv2d(3 * channels, width, 1, bias=False),
+            nn.Conv2d(PARTITIONS * channels, width, 1, bias=False),
             nn.BatchNorm2d(width),
             nn.ReLU(inplace=True),
-            nn.Conv2d(width, width, (9, 1), (stride, 1), (4, 0), bias=False),
+            nn.Conv2d(width, width, (KERNEL_FRAMES, 1), (stride, 1), padding, bias=False),
             nn.BatchNorm2d(width),
         )
         self.residual: nn.Module | None = None if first else nn.Identity()
         if stride > 1:
-            project = nn.Conv2d(channels, width, 1, (stride, 1), bias=False)
-            self.residual = nn.Sequential(project, nn.BatchNorm2d(width))
+            projection = nn.Conv2d(channels, width, 1, (stride, 1), bias=False)
+            self.residual = nn.Sequential(projection, nn.BatchNorm2d(width))
 
     def forward(self, x: Tensor) -> Tensor:
-        # Neighbours are gathered by one dense product, which leaves the result channels-last.
-        gather = (self.graph * self.edge_importance).transpose(0, 1).flatten(0, 1)  # (J * 3, J)
-        _, channels, frames, joints = x.shape
-        flat = x.permute(0, 2, 3, 1).reshape(-1, joints, channels)
-        gathered = torch.bmm(gather.to(flat.dtype).expand(flat.shape[0], -1, -1), flat)
-        y = self.layers(gathered.view(-1, frames, joints, 3 * channels).permute(0, 3, 1, 2))
-        return (y + self.residual(x) if self.residual else y).relu_()
+        y = self.layers(gather_neighbours(x, self.graph * self.edge_importance))
+        if self.residual is not None:
+            y = y + self.residual(x)
+        return y.relu_()
 
 
 class STGCN(nn.Module):
-    """(N, T, J, C) -> (N, 4 * width). Ten blocks; the fifth and the eighth halve time."""
+    """(N, T, J, C) -> (N, 4 * width).
+
+    4 blocks -> 3 twice as wide, on T / 2 -> 3 four times as wide, on T / 4 -> mean over T and J
+
+    Args:
+        joints: Their names, which give the bones.
+        channels: C.
+        width: Of the first blocks.
+    """
 
     def __init__(self, joints: Sequence[str], channels: int, width: int = 64) -> None:
         super().__init__()
-        widths = [channels] + [width] * 4 + [2 * width] * 3 + [4 * width] * 3
         graph = partitions(joints)
-        blocks = (
-            Block(graph, widths[i], widths[i + 1], stride=2 if i in (4, 7) else 1, first=i == 0)
-            for i in range(10)
-        )
+        blocks: list[Block] = []
+        for factor in WIDTH_FACTORS:
+            first, own_width = not blocks, factor * width
+            stride = 1 if first or own_width == channels else 2
+            blocks.append(Block(graph, channels, own_width, stride, first))
+            channels = own_width
         self.blocks = nn.Sequential(*blocks).to(memory_format=torch.channels_last)
 
     def forward(self, windows: Tensor) -> Tensor:

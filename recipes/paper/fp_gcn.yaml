@@ -3,9 +3,14 @@ seed: 0
 model: {name: fp-gcn, augmentation: 0}
 data: gist
 input:
-  joints: [pelvis, chest, head, left_shoulder, right_shoulder, left_elbow, right_elbow,
-           left_wrist, right_wrist, left_hip, right_hip, left_knee, right_knee,
-           left_ankle, right_ankle, left_foot, right_foot]
+  # All 25 of the Kinect v2. A line holds each of the paper's five parts.
+  joints: [
+    spine_base, spine_mid, spine_shoulder, neck, head,
+    left_shoulder, left_elbow, left_wrist, left_hand, left_handtip, left_thumb,
+    right_shoulder, right_elbow, right_wrist, right_hand, right_handtip, right_thumb,
+    left_hip, left_knee, left_ankle, left_foot,
+    right_hip, right_knee, right_ankle, right_foot,
+  ]
 mirror: false
 balance_classes: false
 protocol: {name: random, test: 0.1, validation: 0.111}
