@@ -25,7 +25,7 @@ def reloaded(fitted, blank):
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
 @pytest.mark.parametrize("room", [1000, 400, 60], ids=["whole", "in parts", "unshared"])
 def test_svm_predicts_as_scikit_learn_after_a_save_and_a_load(kernel, room, monkeypatch):
-    monkeypatch.setattr(heads, "KERNEL_BYTES", 8 * room**2)
+    monkeypatch.setattr(heads.svm, "KERNEL_BYTES", 8 * room**2)
     ours = heads.SVM(4, kernel, 5)
     ours.fit(TRAIN, Y[:600])
     svc = SVC(C=5, kernel=kernel, gamma="scale" if kernel == "rbf" else 1, coef0=1)

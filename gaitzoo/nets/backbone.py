@@ -13,6 +13,7 @@ from gaitzoo.nets.pretrained import USUAL_BACKBONE, load_from_file, load_publish
 
 # What timm's networks raise for a picture, or an early end, that does not suit them.
 _UNSUITED = (AssertionError, IndexError, RuntimeError, TypeError, ValueError)
+WHITE = 255
 
 
 class Backbone(nn.Module):
@@ -49,8 +50,8 @@ class Backbone(nn.Module):
                 raise GaitzooError(self._cannot_end_early()) from None
         self.last_map = nn.Identity()  # where Grad-CAM looks
         self.net: Any = net.to(memory_format=torch.channels_last).requires_grad_(not frozen)
-        for buffer, key in (("mean", "mean"), ("deviation", "std")):
-            values = 255 * torch.tensor(net.pretrained_cfg[key]).view(3, 1, 1)
+        for buffer, key in (("mean", "mean"), ("deviation", "std")):  # timm's are for 0 to 1
+            values = WHITE * torch.tensor(net.pretrained_cfg[key]).view(3, 1, 1)
             self.register_buffer(buffer, values, persistent=False)
         self._has_worked = False
         self.train()
@@ -79,7 +80,7 @@ class Backbone(nn.Module):
         return digest.hexdigest()
 
     def train(self, mode: bool = True) -> Self:
-        # Frozen weights are not enough: BatchNorm's statistics would still drift.
+        """A frozen backbone stays in eval mode, or BatchNorm's statistics would still drift."""
         return super().train(mode and not self.frozen)
 
     def forward(self, pictures: Tensor) -> Tensor:
@@ -139,6 +140,7 @@ class Backbone(nn.Module):
 
 
 def _create(name: str) -> Any:
+    """timm's network of this name, with random weights and no classifier."""
     import timm  # slow, and of no use to the skeleton and sound models
 
     # With a prefix such as hf-hub:, a bundle could have any repository fetched.

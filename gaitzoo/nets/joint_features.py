@@ -3,19 +3,29 @@
 import torch
 from torch import Tensor, nn
 
+FEATURES_PER_AXIS = 3
+# In squared leg lengths. It is wide, or the jitter of a joint that hardly moves would be blown up.
+VARIANCE_FLOOR = 1e-3
+
 
 class JointFeatures(nn.Module):
     """(N, T, J, D) -> (N, T, J, 3 * D): position, movement about the mean position, and velocity.
 
     The last two do not depend on where a tracker places a joint. Each is standardised.
+
+    Args:
+        joints: J.
+        dimensions: D, which is 2 or 3.
     """
 
     def __init__(self, joints: int, dimensions: int) -> None:
         super().__init__()
-        # A wide floor, or the jitter of a joint that hardly moves would be blown up.
-        self.norm = nn.BatchNorm1d(joints * 3 * dimensions, eps=1e-3, affine=False)
+        features = joints * FEATURES_PER_AXIS * dimensions
+        self.norm = nn.BatchNorm1d(features, eps=VARIANCE_FLOOR, affine=False)
 
-    def forward(self, x: Tensor) -> Tensor:
-        velocity = x - torch.cat([x[:, :1], x[:, :-1]], dim=1)
-        features = torch.cat([x, x - x.mean(1, keepdim=True), velocity], dim=-1)
-        return self.norm(features.flatten(2).flatten(0, 1)).view_as(features)
+    def forward(self, positions: Tensor) -> Tensor:
+        movement = positions - positions.mean(1, keepdim=True)
+        previous = torch.cat([positions[:, :1], positions[:, :-1]], dim=1)
+        features = torch.cat([positions, movement, positions - previous], dim=-1)
+        frames = features.flatten(2).flatten(0, 1)  # (N * T, J * 3 * D)
+        return self.norm(frames).view_as(features)

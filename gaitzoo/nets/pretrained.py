@@ -64,13 +64,13 @@ def load_from_file(net: Any, name: str, path: Path) -> None:
 def _cached_file(settings: dict[str, Any]) -> str | None:
     """timm would first ask the hub for a newer file, which stalls where there is no network."""
     from huggingface_hub import try_to_load_from_cache
-    from timm.models._hub import HF_SAFE_WEIGHTS_NAME, hf_split
+    from huggingface_hub.constants import SAFETENSORS_SINGLE_FILE
 
     if not settings.get("hf_hub_id"):
         return None
-    repository, revision = hf_split(settings["hf_hub_id"])
-    filename = Path(settings.get("hf_hub_filename") or HF_SAFE_WEIGHTS_NAME)
-    found = try_to_load_from_cache(repository, f"{filename.stem}.safetensors", revision=revision)
+    repository, _, revision = settings["hf_hub_id"].partition("@")
+    stem = Path(settings.get("hf_hub_filename") or SAFETENSORS_SINGLE_FILE).stem
+    found = try_to_load_from_cache(repository, f"{stem}.safetensors", revision=revision or None)
     return found if isinstance(found, str) else None
 
 
