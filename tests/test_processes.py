@@ -1,9 +1,8 @@
-"""Being terminated, running on a cluster, and logging to wandb."""
+"""Being terminated, and running on a cluster."""
 
 import os
 import runpy
 import signal
-import socket
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ from pytorch_lightning.utilities import rank_zero_only
 
 from gaitzoo.demo import cohorts
 from gaitzoo.models.gradient import Classifier
-from gaitzoo.training import fitting, processes
+from gaitzoo.training import processes
 from gaitzoo.training.recipe import Trainer
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows has no SIGTERM to handle")
@@ -85,35 +84,8 @@ def test_one_device_trains_and_logs_under_slurm(monkeypatch, job):
     assert rank_zero_only.rank == job["PROCID"]
 
 
-def test_a_job_that_a_training_script_submits_leads_its_own_run(monkeypatch):
+def test_a_job_that_a_training_script_submits_is_rank_zero_of_its_own_run(monkeypatch):
     monkeypatch.setenv("GAITZOO_RUNS", '["theirs"]')
     monkeypatch.setattr(rank_zero_only, "rank", 1)
     imported_there = runpy.run_path(processes.__file__)
-    assert not imported_there["follows"](Trainer())
-
-
-def test_wandb_goes_online_once_it_is_logged_in_to_any_server(monkeypatch, tmp_path):
-    wandb = pytest.importorskip("wandb")
-    for name in [name for name in os.environ if name.startswith("WANDB_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
-    monkeypatch.setenv("WANDB_CONFIG_DIR", str(tmp_path))
-    monkeypatch.setattr(fitting, "WandbLogger", lambda *_, **options: options)  # starts no run
-
-    def mode():
-        wandb.teardown()  # forget the settings that it has read
-        try:
-            return fitting._wandb_logger(tmp_path, wants_online=True)["mode"]
-        finally:
-            wandb.teardown()
-
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        # These two files are what `wandb login --host` leaves behind.
-        host = f"127.0.0.1:{server.getsockname()[1]}"
-        Path("settings").write_text(f"[default]\nbase_url = http://{host}\n")
-        assert mode() == "offline"
-        Path("netrc").write_text(f"machine {host}\n  login user\n  password {'0' * 40}\n")
-        assert mode() is None
-        server.setblocking(False)
-        with pytest.raises(BlockingIOError):  # nobody has connected
-            server.accept()
+    assert imported_there["is_rank_zero"](Trainer())

@@ -1,18 +1,16 @@
 """One model trained on one fold, with Lightning."""
 
 import logging
-import os
 import signal
 import time
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import Callback, Checkpoint
-from pytorch_lightning.loggers import CSVLogger, Logger, WandbLogger
+from pytorch_lightning.loggers import CSVLogger
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from rich.progress import Progress
 
@@ -25,8 +23,10 @@ from gaitzoo.nets.precision import has_bf16
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.processes import cluster_plugins
 from gaitzoo.training.recipe import Recipe
+from gaitzoo.training.wandb_log import curve_loggers
 
 CHECKPOINT = "last.ckpt"
+VALIDATIONS = 2  # in a fit. They only draw a curve: nothing is chosen by them
 
 
 def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, title: str) -> None:
@@ -49,30 +49,20 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     checkpoint = folder / CHECKPOINT
-    validates = bool(data.fold and data.fold.validation) and recipe.protocol.name != "gallery-probe"
-    options: dict[str, Any] = {
-        **settings.model_dump(
-            include={"max_epochs", "accelerator", "devices", "num_nodes", "strategy"}
-        ),
-        "precision": _precision(settings.precision, settings.accelerator),
-        "check_val_every_n_epoch": max(1, settings.max_epochs // 2),
-        "limit_val_batches": 1.0 if validates else 0,
-        # Or a resumed epoch would use the batches of the first.
-        "reload_dataloaders_every_n_epochs": int(checkpoint.exists()),
-        **model.trainer_needs,
-    }
+    resume_from = checkpoint if checkpoint.exists() else None
+    options = _options(recipe, data, resumes=resume_from is not None) | model.trainer_needs
     with exit_on_sigterm(), warnings.catch_warnings(), cluster_plugins(settings) as plugins:
         # Lightning's advice on workers, log folders and frozen modules does not apply here.
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         trainer = _trainer(
             **options,
             plugins=plugins,
-            logger=_loggers(recipe, folder),
+            logger=[CSVLogger(folder, name="logs"), *curve_loggers(folder)],
             callbacks=[
                 _SeedEachEpoch(recipe.seed),
                 _KeepSigtermHandler(),
-                _Bar(title),
-                _Save(checkpoint, settings.checkpoint_seconds),
+                _ProgressBar(title),
+                _TimedCheckpoint(checkpoint, settings.checkpoint_seconds),
             ],
             default_root_dir=folder,
             num_sanity_val_steps=0,
@@ -80,12 +70,28 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
             enable_model_summary=False,
             enable_progress_bar=False,
         )
-        resume_from = checkpoint if checkpoint.exists() else None
         trainer.fit(model.train(), datamodule=data, ckpt_path=resume_from, weights_only=True)
     model.to(trainer.strategy.root_device)  # to be scored where it was trained
-    for logger in trainer.loggers:
-        if isinstance(logger, WandbLogger):
-            logger.experiment.finish()
+
+
+def _options(recipe: Recipe, data: GaitDataModule, resumes: bool) -> dict[str, Any]:
+    """The Trainer's arguments that follow from the recipe. A model may overrule them."""
+    settings = recipe.trainer
+    has_validation_rows = bool(data.fold and data.fold.validation)
+    # A gallery's people are none of the model's classes, so it has no loss on them.
+    validates = has_validation_rows and recipe.protocol.name != "gallery-probe"
+    return {
+        "max_epochs": settings.max_epochs,
+        "accelerator": settings.accelerator,
+        "devices": settings.devices,
+        "num_nodes": settings.num_nodes,
+        "strategy": settings.strategy,
+        "precision": _precision(settings.precision, settings.accelerator),
+        "check_val_every_n_epoch": max(1, settings.max_epochs // VALIDATIONS),
+        "limit_val_batches": 1.0 if validates else 0,
+        # Or a resumed epoch would use the batches of the first.
+        "reload_dataloaders_every_n_epochs": 1 if resumes else 0,
+    }
 
 
 def _trainer(**options: Any) -> pl.Trainer:
@@ -103,43 +109,6 @@ def _precision(asked: str, accelerator: str) -> str:
     return "bf16-mixed" if has_bf16(on_gpu) else "32"
 
 
-def _loggers(recipe: Recipe, folder: Path) -> list[Logger]:
-    loggers: list[Logger] = [CSVLogger(folder, name="logs")]
-    if recipe.trainer.logger != "csv":
-        loggers.append(_wandb_logger(folder, wants_online=recipe.trainer.logger == "wandb"))
-    return loggers
-
-
-def _wandb_logger(folder: Path, wants_online: bool) -> WandbLogger:
-    """Offline if wandb has no key, or it would stop to ask for one."""
-    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-    if not find_spec("wandb"):
-        raise GaitzooError("This recipe logs to wandb: pip install wandb")
-    online = wants_online and _wandb_is_logged_in()
-    if wants_online and not online:
-        console.print(
-            "wandb has no key or is set to work offline, so the logs stay on disk. "
-            "`wandb login` gives it a key, and `wandb sync` uploads the logs."
-        )
-    folder.mkdir(parents=True, exist_ok=True)
-    # Not Lightning's `offline=True`, which would keep every later run of this process offline.
-    return WandbLogger(folder.name, folder, project="gaitzoo", mode=None if online else "offline")
-
-
-def _wandb_is_logged_in() -> bool:
-    """Only wandb knows which server it uses and where it keeps the key. This asks no server."""
-    import wandb
-
-    settings = wandb.setup().settings
-    was_silent, settings.silent = settings.silent, True  # or it fetches a name to greet the user by
-    try:
-        return wandb.login(prompt=False, verify=False)
-    except wandb.Error as error:
-        raise GaitzooError(f"wandb cannot use its key: {error}") from None
-    finally:
-        settings.silent = was_silent
-
-
 class _SeedEachEpoch(Callback):
     """An epoch's random numbers must not depend on whether the run was resumed before it."""
 
@@ -151,7 +120,8 @@ class _SeedEachEpoch(Callback):
         self, trainer: pl.Trainer, pl_module: Any, batch: Any, batch_idx: int
     ) -> None:
         if batch_idx == 0:
-            torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
+            mixed = hash((self.seed, trainer.current_epoch, trainer.global_rank))
+            torch.manual_seed(mixed % 2**32)
 
 
 class _KeepSigtermHandler(Callback):
@@ -175,7 +145,7 @@ class _KeepSigtermHandler(Callback):
             trainer.strategy.launcher.kill(signal.SIGTERM)  # the processes that it started
 
 
-class _Save(Checkpoint):
+class _TimedCheckpoint(Checkpoint):
     """A checkpoint at an epoch's end, at most once in so many seconds."""
 
     def __init__(self, path: Path, seconds: float) -> None:
@@ -183,17 +153,19 @@ class _Save(Checkpoint):
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         due = time.monotonic() - self.last >= self.seconds and not trainer.should_stop
-        if not trainer.strategy.broadcast(due) or trainer.current_epoch + 1 == trainer.max_epochs:
+        due = trainer.strategy.broadcast(due)  # every rank goes by the clock of rank 0
+        is_last_epoch = trainer.current_epoch + 1 == trainer.max_epochs
+        if not due or is_last_epoch:
             return
         if trainer.is_global_zero:
             with atomic(self.path) as scratch:
                 trainer.save_checkpoint(scratch)
         else:
-            trainer.save_checkpoint(self.path)  # every process must call; only the first writes
+            trainer.save_checkpoint(self.path)  # every rank must call; only rank 0 writes
         self.last = time.monotonic()
 
 
-class _Bar(Callback):
+class _ProgressBar(Callback):
     """One bar for the whole fit."""
 
     def __init__(self, title: str) -> None:

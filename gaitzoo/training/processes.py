@@ -1,7 +1,8 @@
 """How the processes of a distributed run agree on who writes, and where.
 
+Each process has a rank. All of them train, and the one of rank 0 also scores, writes and logs.
 Lightning starts the others by running the user's script again from the top. Each of them makes the
-same calls to `train` as the first process, and must be given the same folder for each.
+same calls to `train` as rank 0, and must be given the same folder for each.
 """
 
 import json
@@ -17,19 +18,21 @@ from torch import distributed
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.training.recipe import Trainer
 
-_VARIABLE = "GAITZOO_RUNS"  # the folders of the first process's runs so far
+_FOLDERS_VARIABLE = "GAITZOO_RUNS"  # the folders of rank 0's runs so far
 # Other jobs can inherit the variable too, but only Lightning's own have a local rank with it.
-_started_by_lightning = _VARIABLE in os.environ and int(os.environ.get("LOCAL_RANK", 0)) > 0
-_inherited: list[str] = json.loads(os.environ[_VARIABLE]) if _started_by_lightning else []
-_announced: list[str] = []
+_started_by_lightning = _FOLDERS_VARIABLE in os.environ and int(os.environ.get("LOCAL_RANK", 0)) > 0
+_inherited: list[str] = json.loads(os.environ[_FOLDERS_VARIABLE]) if _started_by_lightning else []
+_shared: list[str] = []
 
 
-def follows(trainer: Trainer) -> bool:
-    """Whether another process leads. A cluster also numbers jobs that each work alone."""
+def is_rank_zero(trainer: Trainer) -> bool:
+    """Whether this process is the one that writes a run with these settings.
+
+    A cluster also numbers jobs that each work alone. Each of those is rank 0 of its own run.
+    """
     if trainer.processes == 1:
-        return _started_by_lightning
-    rank = rank_zero_only.rank  # type: ignore[attr-defined]
-    return rank > 0 or int(os.environ.get("NODE_RANK", 0)) > 0
+        return not _started_by_lightning
+    return _lightnings_rank() == 0 and int(os.environ.get("NODE_RANK", 0)) == 0
 
 
 @contextmanager
@@ -42,7 +45,7 @@ def cluster_plugins(trainer: Trainer) -> Iterator[list[ClusterEnvironment]]:
     if trainer.processes > 1:
         yield []
         return
-    rank = rank_zero_only.rank  # type: ignore[attr-defined]
+    rank = _lightnings_rank()
     alone = LightningEnvironment()
     alone.set_global_rank(0)
     try:
@@ -51,32 +54,43 @@ def cluster_plugins(trainer: Trainer) -> Iterator[list[ClusterEnvironment]]:
         alone.set_global_rank(rank)  # a later run in the same script may be distributed
 
 
-def announce(folder: Path) -> None:
-    """Tell the followers that exist, and leave word for those to come."""
-    _announced.append(str(folder.absolute()))
-    os.environ[_VARIABLE] = json.dumps(_announced)
-    if _joined():
-        distributed.broadcast_object_list(_announced[-1:])
+def share_folder(folder: Path) -> None:
+    """On rank 0: send the run's folder to the ranks that exist, and leave it for those to come."""
+    _shared.append(str(folder.absolute()))
+    os.environ[_FOLDERS_VARIABLE] = json.dumps(_shared)
+    if _in_process_group():
+        distributed.broadcast_object_list(_shared[-1:])
 
 
-def announced(out: Path | None) -> Path:
-    """The folder that the first process chose for this run."""
+def shared_folder(out: Path | None) -> Path:
+    """On any other rank: the folder that rank 0 chose for this run.
+
+    Args:
+        out: The folder that the user gave, which a process on another machine must go by.
+
+    Raises:
+        GaitzooError: If rank 0 cannot be asked yet, and no folder was given.
+    """
     if _inherited:
         return Path(_inherited.pop(0))
-    if _joined():
-        heard = [""]
-        distributed.broadcast_object_list(heard)
-        return Path(heard[0])
+    if _in_process_group():
+        received = [""]
+        distributed.broadcast_object_list(received)
+        return Path(received[0])
     if out is None:
         raise GaitzooError("Give every process of this run the same --out, on a shared disk.")
     return out
 
 
 def wait_for_all() -> None:
-    """Return once every process has come this far."""
-    if _joined():
+    """Return once every rank has come this far."""
+    if _in_process_group():
         distributed.barrier()
 
 
-def _joined() -> bool:
+def _lightnings_rank() -> int:
+    return rank_zero_only.rank  # type: ignore[attr-defined]
+
+
+def _in_process_group() -> bool:
     return distributed.is_available() and distributed.is_initialized()

@@ -25,8 +25,10 @@ from gaitzoo.training.experiment import Experiment, resolve
 from gaitzoo.training.fitting import CHECKPOINT
 from gaitzoo.training.recipe import Recipe, load_recipe
 from gaitzoo.training.results import finish
+from gaitzoo.training.wandb_log import logging_to_wandb
 
 MOST_SKIPPED_SHOWN = 10
+LOCK = ".gaitzoo.lock"  # held in the run's folder while it trains
 REFIT = "refit"  # the folder of a fold's second training, with its validation rows
 
 
@@ -57,35 +59,45 @@ def train(
     Raises:
         GaitzooError: If the recipe, the data or the folder cannot be used.
     """
-    given = {"data.root": data and Path(data).absolute(), "protocol.name": protocol}
-    given |= {f"reading.{key}": value for key, value in reading.items()}
-    changes = {**(set or {}), **{key: value for key, value in given.items() if value is not None}}
+    changes = {**(set or {}), **_as_changes(data, protocol, reading)}
     resolved = resolve(load_recipe(recipe, changes))
     name = resolved.model.name if isinstance(recipe, Mapping) else Path(recipe).stem
     out = None if out is None else Path(out)
-    if processes.follows(resolved.trainer):
-        run = _follow(resolved, out)
+    if processes.is_rank_zero(resolved.trainer):
+        run = _train_on_rank_zero(resolved, out, name, resume)
     else:
-        run = _lead(resolved, out, name, resume)
+        run = _train_on_other_rank(resolved, out)
     processes.wait_for_all()
     return run
 
 
-def _lead(recipe: Recipe, out: Path | None, name: str, resume: bool) -> Run:
+def _as_changes(data: Any, protocol: str | None, reading: dict[str, Any]) -> dict[str, Any]:
+    """Those of `train`'s arguments that were given, as the recipe's dotted keys."""
+    changes = {
+        "data.root": None if data is None else Path(data).absolute(),
+        "protocol.name": protocol,
+        **{f"reading.{option}": value for option, value in reading.items()},
+    }
+    return {key: value for key, value in changes.items() if value is not None}
+
+
+def _train_on_rank_zero(recipe: Recipe, out: Path | None, name: str, resume: bool) -> Run:
+    """What a lone process does too: choose the folder, train, and write everything."""
     if out and not resume:
         check_free(out)  # before the data is read, which can take minutes
     experiment = Experiment(recipe)
     _describe(experiment)
     run = _folder(out, name, resume)
-    processes.announce(run.folder)
+    processes.share_folder(run.folder)
     try:
-        with FileLock(run.folder / ".lock", timeout=0):
+        with FileLock(run.folder / LOCK, timeout=0):
             if run.begun:
                 _resume(experiment, run)
             else:
                 _record(experiment, run)
             if not run.finished:
-                _Training(experiment, run, leads=True).carry_out()
+                with logging_to_wandb(experiment.recipe, run, experiment.identity):
+                    _Training(experiment, run, is_rank_zero=True).carry_out()
     except Timeout:
         raise GaitzooError(f"Another process is training in {run.folder}.") from None
     return run
@@ -97,18 +109,20 @@ def _folder(out: Path | None, name: str, resume: bool) -> Run:
     return Run(out) if out else Run.latest(name)
 
 
-def _follow(recipe: Recipe, out: Path | None) -> Run:
+def _train_on_other_rank(recipe: Recipe, out: Path | None) -> Run:
+    """Train in step with rank 0, saying and writing nothing."""
     console.quiet = True
-    run = Run(processes.announced(out))
+    run = Run(processes.shared_folder(out))
     if recipe.trainer.processes > 1 and not run.finished:
         experiment = Experiment(recipe)
         if run.begun:
             _resume(experiment, run)
-        _Training(experiment, run, leads=False).carry_out()
+        _Training(experiment, run, is_rank_zero=False).carry_out()
     return run
 
 
 def _describe(experiment: Experiment) -> None:
+    """Say what the data holds, and what was left out of it."""
     rows, skipped = experiment.rows, experiment.prepared.skipped
     subjects = len({row.subject for row in rows})
     console.print(f"{len(rows)} recordings, {subjects} subjects, {len(experiment.classes)} classes")
@@ -165,10 +179,10 @@ def _data_digest(prepared: Prepared) -> str:
 
 
 class _Training:
-    """Under DDP every process trains, and only the one that `leads` scores and writes."""
+    """A run's models, trained in turn. Every rank trains, and only rank 0 scores and writes."""
 
-    def __init__(self, experiment: Experiment, run: Run, leads: bool) -> None:
-        self.experiment, self.run, self.leads = experiment, run, leads
+    def __init__(self, experiment: Experiment, run: Run, is_rank_zero: bool) -> None:
+        self.experiment, self.run, self.is_rank_zero = experiment, run, is_rank_zero
 
     def carry_out(self) -> None:
         """Train whatever is not yet trained, then write the model and the results."""
@@ -182,15 +196,16 @@ class _Training:
             everything = Fold(ALL_DATA, list(range(len(self.experiment.rows))), [], [])
             model = self.experiment.train(everything, run.fold_folder(ALL_DATA), "All the data")
             self._keep(model, everything, ALL_DATA)
-        if self.leads:
+        if self.is_rank_zero:
             finish(self.experiment, run, time.monotonic() - started)
             self._remove_checkpoints()
 
     def _fold(self, number: int) -> None:
+        """Train one fold, and keep its weights and its validation and test outputs."""
         experiment, folder = self.experiment, self.run.fold_folder(number)
         fold, started = experiment.folds[number], time.monotonic()
         title = f"Fold {number + 1} of {len(experiment.folds)}"
-        if fold.inner or fold.refit:
+        if fold.inner or fold.refit:  # the tested model is trained on the validation rows too
             if not self.run.has(number, "validation"):
                 self._gather_validation(fold, number, title)
             whole = fold.with_validation()
@@ -207,9 +222,9 @@ class _Training:
             train = sorted(set(fold.training_side) - set(held))
             inner = Fold(fold.name, train, held, [])
             model = experiment.train(inner, folder, f"{title}, to calibrate")
-            if self.leads:
+            if self.is_rank_zero:
                 pieces.append(experiment.outputs(model, held, experiment.prototypes(model, train)))
-        if self.leads:
+        if self.is_rank_zero:
             self.run.write_tensors(number, "validation", RowOutputs.joined(pieces).tensors())
 
     def _validation_models(self, fold: Fold, number: int) -> list[tuple[list[int], Path]]:
@@ -220,8 +235,8 @@ class _Training:
         return [(held, folder / f"inner-{k}") for k, held in enumerate(fold.inner, 1)]
 
     def _keep(self, model: GaitModel, fold: Fold, number: int | str, *parts: str) -> None:
-        """The test outputs are written last: they mark the fold as done."""
-        if self.leads:
+        """Write a model's weights, then its outputs for each part. `test` marks the fold done."""
+        if self.is_rank_zero:
             prototypes = self.experiment.prototypes(model, fold.train)
             self.run.write_tensors(number, "weights", tensors_of(model) | {PROTOTYPES: prototypes})
             for part in parts:
