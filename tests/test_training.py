@@ -120,6 +120,15 @@ def test_no_batch_is_left_with_one_sample(samples, sizes):
     assert sorted(np.concatenate(batches)) == list(range(samples))
 
 
+def test_a_dataframe_stands_for_a_manifest(demo):
+    pandas = pytest.importorskip("pandas")
+    manifest = pandas.read_csv(relabelled(demo, {"lurch": "ill", "normal": "well"}))
+    run = quick(data=manifest)
+    assert run.metrics["classes"] == ["ill", "well"]
+    assert len(run.read_split().rows) == len(manifest)
+    assert not (run.folder / ".lock").exists()
+
+
 def test_wandb_with_no_key_never_prompts(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("WANDB_API_KEY", raising=False)

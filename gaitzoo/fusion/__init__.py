@@ -1,4 +1,4 @@
-"""Combining several models' answers. None of it needs torch, unless the WGAN is asked for."""
+"""Combining several models' answers. None of it needs torch, unless evidence is to be generated."""
 
 from gaitzoo.fusion.evidence import Evidence, Fused, Fusion
 

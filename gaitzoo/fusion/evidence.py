@@ -100,16 +100,22 @@ class Evidence:
 
 
 class Fused(NamedTuple):
-    """A strategy's result."""
+    """A strategy's result.
 
-    probabilities: Array  # (N, K)
-    weights: Array  # (N, S): each source's share of the answer
+    Attributes:
+        probabilities: (N, K): of each class, for each event.
+        weights: (N, S): each source's share of the answer.
+    """
+
+    probabilities: Array
+    weights: Array
 
 
 class Fusion(Settings):
-    """Fields are the strategy's settings and whatever it learns; a bundle keeps them as JSON.
+    """A way to combine several sources' probabilities. Subclass it and write `combine`.
 
-    A strategy is only given events that at least one source answers.
+    Its fields are its settings and whatever it learns; a bundle keeps them as JSON. It is only
+    given events that at least one source answers.
     """
 
     def fit(self, evidence: Evidence, labels: Array) -> Self:
@@ -122,11 +128,16 @@ class Fusion(Settings):
 
 
 def create_fusion(name: str, settings: Mapping[str, Any] | None = None) -> Fusion:
-    """A registered strategy with these settings."""
+    """A registered strategy with these settings.
+
+    Raises:
+        GaitzooError: If the name or a setting is unknown.
+    """
     return validate(FUSION.get(name), settings or {}, f"the settings of the strategy '{name}'")
 
 
 def normalised(values: Array) -> Array:
     """Shares along the last axis; equal ones where there is nothing to share."""
     total = values.sum(-1, keepdims=True)
-    return np.where(total > 0, values / np.where(total > 0, total, 1), 1 / values.shape[-1])
+    equal_shares = np.full(values.shape, 1 / values.shape[-1])
+    return np.divide(values, total, out=equal_shares, where=total > 0)

@@ -11,11 +11,28 @@ from gaitzoo.models.gradient import Classifier
 from gaitzoo.models.picture_augment import augment_pictures
 from gaitzoo.models.task import Task
 from gaitzoo.nets.backbone import Backbone
-from gaitzoo.nets.icbam import FACN, AttentionName
+from gaitzoo.nets.icbam import FACN, HIDDEN, AttentionName
+
+DROPOUT = 0.2  # the paper's, before the last layer
 
 
 class IcbamFacn(Classifier):
-    """The paper's two branches share one backbone here, which gives its parameter counts."""
+    """`icbam-facn`: energy image -> backbone -> attention and head (`FACN`) -> classes.
+
+    The paper's two branches share one backbone here, which gives its parameter counts.
+
+    Args:
+        task: What the model is for.
+        backbone: A timm name, `NAME=FILE.safetensors` or `NAME=random`.
+        fine_tune: Train the backbone too. Otherwise its features are computed once.
+        stage: End the backbone early, where its maps are larger.
+        attention: The paper's `icbam`, or one that it is compared with.
+        branches: 1 drops the unattended features.
+        separable: False puts average pooling in the place of the separable convolution.
+        hidden: The width of the dense layer. With 0 there is none.
+        augmented_copies: Fixed, warped copies of each sample, for a frozen backbone to encode.
+        average_mirror: Also score the mirrored picture, at twice the cost.
+    """
 
     default_input = Templates()
     default_classes = 5
@@ -29,7 +46,7 @@ class IcbamFacn(Classifier):
         attention: AttentionName = "icbam",
         branches: Literal[1, 2] = 2,
         separable: bool = True,
-        hidden: NonNegativeInt = 256,
+        hidden: NonNegativeInt = HIDDEN,
         augmented_copies: NonNegativeInt = 0,
         average_mirror: bool = False,
     ) -> None:
@@ -38,10 +55,13 @@ class IcbamFacn(Classifier):
             _, channels, side, _ = imagenet.eval()(torch.zeros(1, *task.input.shape)).shape
         head = FACN(channels, side, attention, branches, separable, hidden)
         if fine_tune:
-            super().__init__(task, nn.Sequential(imagenet, head), dropout=0.2)
+            super().__init__(task, nn.Sequential(imagenet, head), dropout=DROPOUT)
         else:
-            super().__init__(task, head, encoder=imagenet, augmented=augmented_copies, dropout=0.2)
+            super().__init__(
+                task, head, encoder=imagenet, augmented=augmented_copies, dropout=DROPOUT
+            )
         self.scored_sides = self.sides if average_mirror else 1
 
     def augment(self, samples: Tensor) -> Tensor:
+        """Pictures (N, H, W, C), as of other builds before other cameras."""
         return augment_pictures(samples)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from gaitzoo.core.files import check_replaceable
 from gaitzoo.reports.wording import percent
 
-INK = "#1f5fa8"
+INK = "#1f5fa8"  # the colour of every figure's main line
 
 # A page of predictions has one of these within its first characters. The second is how
 # version 0.1, which wrote no generator tag, began such a page.
@@ -56,7 +56,7 @@ def figure(width: float, height: float) -> Figure:
 
 
 def embedded(drawn: Figure) -> str:
-    """A figure as an address that holds it."""
+    """A figure as a `data:` URL, for an image's `src`."""
     buffer = BytesIO()
     drawn.savefig(buffer, format="png")
     return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()

@@ -37,7 +37,11 @@ def preview_path(out: str | Path | None) -> Path:
 
 
 def save_preview(drawn: Figure, out: str | Path | None) -> Path:
-    """Write a figure to `preview_path(out)`, with the mark in its metadata, and return the path."""
+    """Write a figure to `preview_path(out)`, with the mark in its metadata, and return the path.
+
+    Raises:
+        GaitzooError: As `preview_path` does.
+    """
     path = preview_path(out)
     with atomic(path) as scratch:
         drawn.savefig(scratch, format=_format(path), **_marking(_format(path)))

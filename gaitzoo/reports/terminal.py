@@ -13,10 +13,12 @@ out = Console(markup=False, highlight=False, emoji=False)
 
 
 def say(text: str, style: str = "") -> None:
+    """Print text as it is, in a rich style such as `bold`."""
     out.print(text, style=style, soft_wrap=True)
 
 
 def show_table(title: str, lines: Iterable[tuple[Any, ...]]) -> None:
+    """Print lines of cells in columns under a title, or nothing if there are no lines."""
     table = Table(show_header=False, box=None, padding=(0, 0, 0, 2))
     for line in lines:
         table.add_row(*map(str, line))
@@ -28,18 +30,23 @@ def show_table(title: str, lines: Iterable[tuple[Any, ...]]) -> None:
 
 
 def show_prediction(prediction: Any) -> None:
+    """Print an answer, with the notes on its recording on standard error."""
     say(f"{prediction.input}: {prediction}")
-    if fusion := prediction.fusion:
+    fusion = prediction.fusion
+    if fusion:
         weights = ", ".join(f"{name} {weight:.0%}" for name, weight in fusion["weights"].items())
         say(f"  weights: {weights}; conflict {fusion['conflict']:.2f}")
     for note, times in prediction.notes.items():
-        console.print(f"  {note}" + f": {times}" * (times > 1), style="dim")
+        console.print(f"  {note}: {times}" if times > 1 else f"  {note}", style="dim")
 
 
 def show_results(metrics: dict[str, Any]) -> None:
+    """Print a run's scores and cautions, given its `metrics.json`."""
     show_table(wording.title(metrics), wording.headline(metrics))
     show_table("By class", wording.outcomes(metrics))
-    if len(views := metrics["per_view"]) > 1:
-        show_table("By view", ((view, wording.percent(v["accuracy"])) for view, v in views.items()))
+    views = metrics["per_view"]
+    if len(views) > 1:
+        lines = [(view, wording.percent(each["accuracy"])) for view, each in views.items()]
+        show_table("By view", lines)
     for caution in wording.cautions(metrics):
         say(caution, "yellow")

@@ -5,8 +5,8 @@ from typing import Any
 
 from gaitzoo.data.names import listed
 
-Metrics = dict[str, Any]
-Lines = list[tuple[str, str]]
+Metrics = dict[str, Any]  # the contents of a run's metrics.json
+Lines = list[tuple[str, str]]  # of a table: a name, and its value in words
 
 MOST_CLASSES_SHOWN = 16  # in the terminal; the report has them all
 _SCORE_NAMES = {
@@ -98,10 +98,10 @@ def outcomes(metrics: Metrics) -> Lines:
 
 
 def card_lines(config: Any) -> Lines:
-    """A bundle's card."""
+    """What a bundle's config says of its data, classes, scores, terms and limits."""
     card = config.card
     data = card.data or card.dataset
-    scores = [f"{key.replace('_', ' ')} {_score(key, v)}" for key, v in card.scores.items()]
+    scores = [f"{key.replace('_', ' ')} {_score(key, value)}" for key, value in card.scores.items()]
     protocol = f"{card.protocol}, leaky" if card.leaky else card.protocol
     lines = {
         "Data": f"{data} (simulated)" if card.simulated else data,
@@ -114,4 +114,5 @@ def card_lines(config: Any) -> Lines:
 
 
 def _score(key: str, value: float) -> str:
+    """The area under the ROC curve (AUC) is by custom a decimal, and the others percentages."""
     return f"{value:.3f}" if key == "auc" else percent(value)

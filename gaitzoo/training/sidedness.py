@@ -30,9 +30,13 @@ _SIDES = {frozenset(pair.split("/")) for pair in _SIDE_WORDS.split()}
 _WORD = re.compile(r"(?i:left|right)|[A-Z]+(?![a-z])|[A-Z]?(?:(?!left|right)[a-z])+|[^\W_]")
 
 # The test needs only means, so it reads a little of each class.
-MOST_UNITS, MOST_ROWS, MOST_SAMPLES = 12, 4, 8
+MOST_UNITS = 12  # subjects or walks, of each class
+MOST_ROWS = 4  # of each unit
+MOST_SAMPLES = 8  # of each row
 MOST_CHANNELS = 96  # more, as a picture's columns are, are averaged with their neighbours
 CHANCE = 9.0  # a squared difference of means, in standard errors, that chance seldom passes
+LEAST_DEGREES_OF_FREEDOM = 2  # with fewer, the variance within a class is not known
+LEAST_SPREAD = 1e-6  # so that a constant channel can be standardised
 
 
 class _Test(NamedTuple):
@@ -45,7 +49,10 @@ class _Test(NamedTuple):
 
 # Set on GIST's limps against their own mirror images, and on its gaits against each other.
 # Correlations see more, but also see any habit that both classes have on the same side.
-_TESTS = (_Test(True, 0.5, 0.1), _Test(False, 2.0, 0.05))
+_TESTS = (
+    _Test(with_correlations=True, least_difference=0.5, most_left=0.1),
+    _Test(with_correlations=False, least_difference=2.0, most_left=0.05),
+)
 
 
 def check_mirror(
@@ -70,15 +77,16 @@ def check_mirror(
         GaitzooError: With the mend, if there is such a pair.
     """
     rows = prepared.rows
-    free = [label for number, label in enumerate(classes) if mirrored_classes[number] == number]
-    pairs = [] if protocol.is_identity(rows) else sides_by_name(free)
+    unpaired = [label for number, label in enumerate(classes) if mirrored_classes[number] == number]
+    pairs = [] if protocol.is_identity(rows) else sides_by_name(unpaired)
     cause = "name sides" if pairs else "are mirror images of each other in the data"
-    firsts: dict[str, Fold] = {}
+    first_of_view: dict[str, Fold] = {}
     for fold in folds:
-        firsts.setdefault(rows[fold.test[0]].view if protocol.per_view else "", fold)
-    for fold in firsts.values():
-        side = [index for index in fold.training_side if rows[index].label in free]
-        pairs = pairs or sides_by_data(prepared, side, protocol.unit(rows), input)
+        view = rows[fold.test[0]].view if protocol.per_view else ""
+        first_of_view.setdefault(view, fold)
+    for fold in first_of_view.values():
+        trained_on = [index for index in fold.training_side if rows[index].label in unpaired]
+        pairs = pairs or sides_by_data(prepared, trained_on, protocol.unit(rows), input)
     if pairs:
         mend = ", ".join(f"{one}: {other}" for one, other in pairs)
         raise GaitzooError(
@@ -103,15 +111,23 @@ def sides_by_name(labels: Sequence[str]) -> list[tuple[str, str]]:
 def sides_by_data(
     prepared: Prepared, rows: Indices, unit: Unit, input: Input
 ) -> list[tuple[str, str]]:
-    """The pairs of classes that lie far apart, and close once one of them is mirrored."""
+    """The pairs of classes that lie far apart, and close once one of them is mirrored.
+
+    Args:
+        prepared: The samples.
+        rows: Those of its rows to look at.
+        unit: Gives a row's subject, or whatever else counts as one observation.
+        input: Knows how to mirror samples.
+    """
     if not rows:
         return []
     points = _points(prepared, rows, unit, input)
     channels = _as_series(np.zeros((1, *input.shape), np.float32)).shape[2]
+    means_and_spreads = slice(2 * channels)  # with which a summary starts
     pairs = []
     for a, b in combinations(points, 2):
         for test in _TESTS:
-            used = slice(None) if test.with_correlations else slice(2 * channels)
+            used = slice(None) if test.with_correlations else means_and_spreads
             if _are_mirror_images(points[a][..., used], points[b][..., used], test):
                 pairs.append((a, b))
                 break
@@ -121,10 +137,11 @@ def sides_by_data(
 def _are_mirror_images(one: Array, other: Array, test: _Test) -> bool:
     """Compare two classes' points feature by feature, as a t-test does.
 
-    Each subject is one point, so that one person's own asymmetry counts once.
+    Each is (units, 2, features): as it is, and mirrored. A subject is one point, so that one
+    person's own asymmetry counts once.
     """
     freedom = len(one) + len(other) - 2
-    if freedom < 2:
+    if freedom < LEAST_DEGREES_OF_FREEDOM:
         return False
     variance = (len(one) * one.var(0) + len(other) * other.var(0)).mean(0) / freedom
     varies = variance > np.finfo(np.float32).eps ** 2
@@ -133,6 +150,7 @@ def _are_mirror_images(one: Array, other: Array, test: _Test) -> bool:
     # Or a feature that hardly varies by luck would outweigh the rest.
     variance += np.median(variance[varies]) / freedom
     squared_error = variance * (1 / len(one) + 1 / len(other))
+    # (2, features): the first class as it is and mirrored, against the other as it is.
     squared_t = (one.mean(0) - other[:, 0].mean(0)) ** 2 / squared_error
     as_it_is, mirrored = (squared_t[:, varies] - CHANCE).clip(0).mean(1)
     return bool(as_it_is > test.least_difference and mirrored < test.most_left * as_it_is)
@@ -145,7 +163,8 @@ def _points(prepared: Prepared, rows: Indices, unit: Unit, input: Input) -> dict
         members[prepared.rows[index].label][unit(prepared.rows[index])].append(index)
 
     def summaries(own: Indices) -> list[Array]:
-        at = [_spread(prepared.samples_of([i]), MOST_SAMPLES) for i in _spread(own, MOST_ROWS)]
+        chosen = _evenly_spaced(own, MOST_ROWS)
+        at = [_evenly_spaced(prepared.samples_of([row]), MOST_SAMPLES) for row in chosen]
         samples = rows_at(prepared.samples, np.concatenate(at)).astype(np.float32)
         return [_summary(samples), _summary(input.mirror(samples.copy()))]
 
@@ -163,7 +182,7 @@ def _summary(samples: Array) -> Array:
     """
     series = _as_series(samples)
     spread = series.std(1, keepdims=True)
-    standard = (series - series.mean(1, keepdims=True)) / (spread + 1e-6)
+    standard = (series - series.mean(1, keepdims=True)) / (spread + LEAST_SPREAD)
     moments = standard.reshape(-1, series.shape[2])
     correlations = (moments.T @ moments / len(moments))[np.triu_indices(series.shape[2], 1)]
     return np.concatenate([series.mean((0, 1)), spread.mean((0, 1)), correlations])
@@ -181,7 +200,7 @@ def _as_series(samples: Array) -> Array:
     return np.add.reduceat(series, edges[:-1], axis=2) / np.diff(edges).astype(np.float32)
 
 
-def _spread(values: Indices | Array, most: int) -> Array:
+def _evenly_spaced(values: Indices | Array, most: int) -> Array:
     """At most so many of the values, evenly spaced."""
     places = np.linspace(0, len(values) - 1, min(most, len(values)))
     return np.asarray(values)[places.round().astype(int)]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from filelock import FileLock, Timeout
@@ -15,6 +15,7 @@ from gaitzoo.core.settings import validate
 from gaitzoo.core.simulated import NOTICE
 from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold
+from gaitzoo.data.sources import as_path
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.evaluation.run_folder import ALL_DATA, Run, Split
 from gaitzoo.inference.bundle import PROTOTYPES
@@ -27,6 +28,9 @@ from gaitzoo.training.recipe import Recipe, load_recipe
 from gaitzoo.training.results import finish
 from gaitzoo.training.wandb_log import logging_to_wandb
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 MOST_SKIPPED_SHOWN = 10
 LOCK = ".gaitzoo.lock"  # held in the run's folder while it trains
 REFIT = "refit"  # the folder of a fold's second training, with its validation rows
@@ -34,7 +38,7 @@ REFIT = "refit"  # the folder of a fold's second training, with its validation r
 
 def train(
     recipe: str | Path | Mapping[str, Any],
-    data: str | Path | None = None,
+    data: "str | Path | DataFrame | None" = None,
     *,
     protocol: str | None = None,
     out: str | Path | None = None,
@@ -46,7 +50,8 @@ def train(
 
     Args:
         recipe: A YAML file, a name from `gaitzoo list recipes`, or the recipe's keys.
-        data: A manifest or a data set's folder. With none, the recipe's own, or simulated walks.
+        data: A manifest, as a file or a pandas DataFrame, or a data set's folder. With none, the
+            recipe's own, or simulated walks.
         protocol: The name of a protocol, in the place of the recipe's.
         out: An empty folder; by default the next `runs/<recipe>-<n>`.
         set: Changes to the recipe, such as `{"trainer.max_epochs": 5}`.
@@ -74,7 +79,7 @@ def train(
 def _as_changes(data: Any, protocol: str | None, reading: dict[str, Any]) -> dict[str, Any]:
     """Those of `train`'s arguments that were given, as the recipe's dotted keys."""
     changes = {
-        "data.root": None if data is None else Path(data).absolute(),
+        "data.root": None if data is None else as_path(data).absolute(),
         "protocol.name": protocol,
         **{f"reading.{option}": value for option, value in reading.items()},
     }
