@@ -60,9 +60,8 @@ def test_cycles_are_within_two_frames_of_the_truth(gait, fps):
 
 def test_real_side_view_cycles_are_plausible(real):
     folders = sorted(real.glob("casia-a/*/00_*"))
-    lengths = [
-        np.diff(INPUT.stepping(read(f, Reading(fps=25))).cycles or [[0, 0]]) for f in folders
-    ]
+    walks = [INPUT.stepping(read(folder, Reading(fps=25))) for folder in folders]
+    lengths = [np.diff([cycle.span for cycle in walk.cycles] or [[0, 0]]) for walk in walks]
     assert len(folders) == 56
     assert np.mean([each.min() > 0.8 and each.max() < 1.4 for each in lengths]) >= 0.95
 

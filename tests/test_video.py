@@ -130,7 +130,7 @@ def test_every_real_walk_gives_a_cycle(real):
             with pytest.raises(NothingToScore, match="empty scene"):
                 Templates().stepping(read(clip))
         else:
-            lengths = np.diff(Templates().stepping(read(clip)).cycles)
+            lengths = np.diff([cycle.span for cycle in Templates().stepping(read(clip)).cycles])
             assert 0.8 < lengths.min() <= lengths.max() < 1.3, clip.name
 
 

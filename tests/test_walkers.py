@@ -61,8 +61,8 @@ def reflected(frames, depth, strength=1.0):
 def test_two_people_who_cross_are_named_and_each_can_be_followed(make):
     both = make(RIGHTWARD | LEFTWARD)
     reason = (
-        r"^two people walk.*1 appears on the left at 0\.0 s, heads right.*"
-        r"2 appears on the right at 0\.0 s, heads left.*--person ID"
+        r"^two people walk.*id 1 \(appears on the left at 0\.0 s, heads right.*"
+        r"id 2 \(appears on the right at 0\.0 s, heads left.*--person ID"
     )
     with pytest.raises(NothingToScore, match=reason):
         find_walker(both)
@@ -82,7 +82,7 @@ def test_two_people_on_treadmills_are_two():
 
 
 def test_an_unknown_id_gets_the_list_of_ids():
-    with pytest.raises(RecordingError, match=r"id '7'.*1 appears on the left.*2 appears on the r"):
+    with pytest.raises(RecordingError, match=r"no person 7.*id 1 .*on the left.*id 2 .*on the r"):
         find_walker(pictures(RIGHTWARD | LEFTWARD, person="7"))
 
 

@@ -1,4 +1,4 @@
-"""What readers return and transforms take: one small value for each kind of recording."""
+"""What readers return and inputs take: one small value for each kind of recording."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,17 +31,25 @@ HEAD_ABOVE_SHOULDERS = 0.55  # trunk lengths: the median of Kinect v2 walks
 class Pictures:
     """Frames in time order: grey (H, W) or RGB (H, W, 3), as uint8.
 
-    `frames()` starts a new pass of them, so that a long video is never in memory.
+    Attributes:
+        frames: Starts a new pass of them, so that a long video is never in memory.
+        are_masks: Whether they already show a white body on black, or the reverse.
+        background: A clip or a picture of the empty scene.
+        detector: The name of a person detector, to confine the masks with.
+        path: Of a video, whose sound track a model may want instead.
+        notes: What was repaired, left out or assumed.
+        key_frames: Gives the frames that are cheap to reach, if any are.
+        person: Who to follow; afterwards, who was followed among several.
     """
 
     frames: Callable[[], Iterator[Frame]]
     are_masks: bool = False
     background: "Pictures | None" = None
     detector: str | None = None
-    path: Path | None = None  # of a video, whose sound track a model may want instead
+    path: Path | None = None
     notes: Notes = field(default_factory=Notes)
-    key_frames: Callable[[], Iterable[Frame]] = tuple  # those that are cheap to reach, if any
-    person: str | None = None  # who to follow; afterwards, who was followed among several
+    key_frames: Callable[[], Iterable[Frame]] = tuple
+    person: str | None = None
 
 
 @dataclass
@@ -91,8 +99,10 @@ class Skeleton:
         """
         ends = [MIDPOINTS.get(joint, (joint, joint)) for joint in wanted]
         absent = sorted({end for pair in ends for end in pair} - set(self.joints))
-        derived = {joint: path for joint in absent if (path := self._derive(joint)) is not None}
-        if missing := [joint for joint in absent if joint not in derived]:
+        paths = {joint: self._derive(joint) for joint in absent}
+        derived = {joint: path for joint, path in paths.items() if path is not None}
+        missing = [joint for joint in absent if joint not in derived]
+        if missing:
             raise RecordingError(f"the model needs joints that are missing: {', '.join(missing)}")
         names, positions = [*self.joints, *derived], self.positions
         if derived:

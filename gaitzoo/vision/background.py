@@ -11,7 +11,7 @@ from gaitzoo.recordings import Array
 
 T = TypeVar("T")
 
-LEAST_CHANGE = 14  # grey levels
+LEAST_CHANGE = 14  # grey levels: more than a codec's noise
 FLICKERS = 3.5  # a change must also be this many times the scene's usual flicker
 SMALLEST_REFINED = 100  # pixels in a blob's box: a smaller one is a speck whatever is done to it
 DARKEST_SHADOW = 0.5  # of the background's brightness
@@ -20,6 +20,8 @@ SAME_COLOUR = 11  # grey levels by which a shadow can be off the scene's colour
 SHINS = 0.8  # of the way down a body
 HALO = 0.4  # an edge pixel that changes by less than this share of its neighbour is only blur
 THINNEST = 0.02  # of a body's height: less than a wrist is a strap, or a line drawn on the video
+# Exposure and flicker are medians, for which a few of the pixels and frames are enough.
+_FOR_EXPOSURE, _FOR_FLICKER, _FLICKER_FRAMES = np.s_[::8, ::8], np.s_[::4, ::4], np.s_[::4]
 _SMOOTHING = (2, 2)
 _SPECK = np.ones((2, 2), np.uint8)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -47,9 +49,9 @@ class Background:
 
     def __init__(self, frames: list[Array]) -> None:
         self.picture = _median([cv2.blur(frame, _SMOOTHING) for frame in frames])
-        # Exposure and flicker are medians, for which a few of the pixels are enough.
-        self._sparse = self.picture[::8, ::8].astype(np.float32) + 1
-        flicker = np.median([np.median(self._change(frame)[1][::4, ::4]) for frame in frames[::4]])
+        self._sparse = self.picture[_FOR_EXPOSURE].astype(np.float32) + 1
+        changes = [self._change(frame)[1] for frame in frames[_FLICKER_FRAMES]]
+        flicker = np.median([np.median(change[_FOR_FLICKER]) for change in changes])
         self.threshold = max(LEAST_CHANGE, FLICKERS * float(flicker))
 
     def subtract(self, frame: Array) -> Array:
@@ -79,7 +81,7 @@ class Background:
 
     def _change(self, frame: Array) -> tuple[Array, Array]:
         """The frame at the background's exposure, and its largest difference in any channel."""
-        gain = np.median((self._sparse / (frame[::8, ::8] + np.float32(1))).ravel())
+        gain = np.median((self._sparse / (frame[_FOR_EXPOSURE] + np.float32(1))).ravel())
         frame = cv2.convertScaleAbs(cv2.blur(frame, _SMOOTHING), alpha=float(gain))
         red, green, blue = cv2.split(cv2.absdiff(frame, self.picture))
         return frame, cv2.max(cv2.max(red, green), blue)

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaitzoo.recordings import Array, Notes, count
 
-LEAST_HEIGHT = 16  # pixels
+LEAST_HEIGHT = 16  # pixels: a smaller body shows no legs
 MOST_BLOBS = 100  # in one frame; the rest are smaller, and count as specks
 MOST_BODIES = 8  # likewise
 SPECK = 0.015  # of the largest blob's area
@@ -28,15 +28,23 @@ class Box(NamedTuple):
 
     @property
     def width(self) -> int:
+        """In pixels."""
         return self.right - self.left
 
     @property
     def height(self) -> int:
+        """In pixels."""
         return self.bottom - self.top
 
     @property
-    def centre(self) -> complex:
-        return complex(self.left + self.right, self.top + self.bottom) / 2
+    def x(self) -> float:
+        """Its middle, from the left of the picture."""
+        return (self.left + self.right) / 2
+
+    @property
+    def y(self) -> float:
+        """Its middle, from the top of the picture."""
+        return (self.top + self.bottom) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +60,7 @@ class Body:
 
     @property
     def mask(self) -> Array:
+        """The pixels of its box: 255 on the body, and 0 elsewhere."""
         return np.unpackbits(self.bits, axis=1, count=self.box.width) * np.uint8(255)
 
     def within(self, limits: Box) -> "Body | None":
@@ -131,6 +140,11 @@ def spread_out(track: Track, most: int) -> Track:
     """At most `most` of a track's bodies, evenly spaced from its first to its last."""
     places = np.linspace(0, len(track) - 1, min(most, len(track))).round().astype(int)
     return [track[place] for place in places]
+
+
+def times_of(track: Track) -> Array:
+    """The time of each of a track's bodies, in seconds."""
+    return np.array([body.time for body in track])
 
 
 def usual_height(track: Track) -> float:

@@ -29,7 +29,9 @@ _LIMBS = (
     ),
 )
 _SUBPIXEL_BITS = 4
-_STICK_RADIUS = 0.025
+_STICK_RADIUS = 0.025  # leg lengths
+_HEAD_ABOVE_CHEST = 0.5  # trunk lengths, if no head was tracked
+_ARC_POINTS = 6  # on each rounded end of a limb
 
 
 def draw(
@@ -41,9 +43,21 @@ def draw(
     sticks: bool = False,
     girth: float = 1.0,
 ) -> Array:
-    """(T, H, W) masks of `points` (T, J, 2), given in pixels, for legs `leg` pixels long."""
+    """Draw a body around each pose.
+
+    Args:
+        points: (T, J, 2): each joint's pixel, from the left and from the top.
+        joints: Their names: the DRAWN_JOINTS, and any of the OPTIONAL_JOINTS.
+        shape: The picture's height and width.
+        leg: The length of a leg, in pixels.
+        sticks: Whether to draw thin lines in place of limbs.
+        girth: How thick the limbs are, as a multiple of the usual.
+
+    Returns:
+        Masks (T, H, W) of 0 and 255.
+    """
     at = {joint: points[:, index] for index, joint in enumerate(joints)}
-    at.setdefault("head", at["chest"] + 0.5 * (at["chest"] - at["pelvis"]))
+    at.setdefault("head", at["chest"] + _HEAD_ABOVE_CHEST * (at["chest"] - at["pelvis"]))
     limbs = [limb for limb in _LIMBS if limb[1] in at]
     ends = np.array([[at[limb[0]], at[limb[1]]] for limb in limbs]).transpose(2, 0, 1, 3)
     radii = np.array([limb[2:] for limb in limbs]) * girth
@@ -60,7 +74,7 @@ def _capsules(ends: Array, radii: Array) -> Array:
     """Outlines (T, limbs, corners, 2): half a circle about each end of each limb."""
     ends = ends[..., 0] + 1j * ends[..., 1]
     along = np.exp(1j * np.angle(ends[..., 1] - ends[..., 0]))[..., None]
-    arc = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 6))
+    arc = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, _ARC_POINTS))
     halves = [
         ends[..., e, None] + sign * radii[:, e, None] * along * arc
         for e, sign in enumerate((-1, 1))

@@ -8,23 +8,17 @@ import numpy as np
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.readers.media.picture_kinds import grey
 from gaitzoo.recordings import Array, Frame, Notes, Pictures, Silhouettes, count
+from gaitzoo.tracking.choice import choose_walker, ids_of
 from gaitzoo.vision.background import Background, rgb, spread_sample
 from gaitzoo.vision.bodies import Masks, Track, usual_height
 from gaitzoo.vision.camera_motion import check_camera
 from gaitzoo.vision.detector import confined
-from gaitzoo.vision.following import follow_bodies, of_usual_size, wholly_in_view
 from gaitzoo.vision.reflections import without_reflection
-from gaitzoo.vision.walkers import (
-    SMALLEST_WALKER,
-    Walker,
-    apart_from,
-    choose_walker,
-    find_walkers,
-    prominence,
-    travel,
-)
+from gaitzoo.vision.tracking import track_bodies
+from gaitzoo.vision.usable_frames import apart_from, of_usual_size, wholly_in_view
+from gaitzoo.vision.walkers import SMALLEST_WALKER, find_walkers, prominence, travel
 
-SAMPLED_FRAMES = 12
+SAMPLED_FRAMES = 12  # of a clip, whose median is the empty scene
 SAME_ASPECT = 0.02  # the difference in width over height between a clip and its background
 BRIEF = 5  # frames: a track of no more is nobody
 DARKEST_MASK = 32  # grey levels: less is the noise in a blank frame
@@ -54,7 +48,7 @@ def find_walker(pictures: Pictures) -> Silhouettes:
     """
     notes = pictures.notes
     foregrounds = _given_masks(pictures) if pictures.are_masks else _moving_parts(pictures)
-    tracks, frames = follow_bodies(foregrounds, notes)
+    tracks, frames = track_bodies(foregrounds, notes)
     if not tracks:
         raise NothingToScore("empty scene: nobody is in view")
     if not pictures.are_masks and not pictures.background:
@@ -64,14 +58,16 @@ def find_walker(pictures: Pictures) -> Silhouettes:
     if pictures.detector:
         tracks = confined(tracks, pictures, pictures.detector)
     walkers = find_walkers([_cut_at_floor(track, notes) for track in tracks])
-    walker = choose_walker(walkers, pictures.person)
-    if len(walkers) == 1:
-        pictures.person = None
+    chosen = choose_walker(walkers, pictures.person)
+    pictures.person = ids_of(chosen) if len(walkers) > 1 else None
+    passes = [track for walker in chosen for track in walker.passes]
+    passes.sort(key=lambda track: track[0].time)
+    others = [track for walker in walkers if walker not in chosen for track in walker.passes]
 
-    count(notes, "other people or moving things left out", len(tracks) - len(walker))
-    seen = {body.time for track in walker for body in track}
+    count(notes, "other people or moving things left out", len(tracks) - len(passes))
+    seen = {body.time for track in passes for body in track}
     count(notes, "frames without the walker", frames - len(seen))
-    kept = _usable_bodies(walker, [other for other in walkers if other is not walker], notes)
+    kept = _usable_bodies(passes, others, notes)
     if not kept:
         raise NothingToScore("nobody is ever wholly in view")
     times = np.array([body.time for body in kept])
@@ -98,9 +94,10 @@ def _cut_at_floor(track: Track, notes: Notes) -> Track:
     return cut
 
 
-def _usable_bodies(walker: Walker, others: list[Walker], notes: Notes) -> Track:
+def _usable_bodies(passes: list[Track], others: list[Track], notes: Notes) -> Track:
+    """The frames of a walker's passes that show them wholly, and apart from the `others`."""
     kept: Track = []
-    for track in walker:
+    for track in passes:
         whole = wholly_in_view(track)
         usable = of_usual_size(apart_from(others, whole)) if whole else []
         count(notes, "frames with the walker partly out of the picture", len(track) - len(whole))
@@ -121,7 +118,7 @@ def _check_travel(tracks: list[Track], frames: int) -> None:
     if any(travel(track) * usual_height(track) > CROSSING * height for track in sizeable):
         return
     main = max(sizeable, key=prominence)
-    middle = np.median([body.box.centre.real for body in main])
+    middle = np.median([body.box.x for body in main])
     reach = TORSO_REACH * height
     there = {
         body.time

@@ -1,18 +1,19 @@
-"""Which tracks are people walking, which of those are the same person, and whom to follow."""
+"""Which tracks of silhouettes are people walking, and which of those have the same build."""
 
-from itertools import chain, combinations
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+from typing import Self
 
 import numpy as np
 
-from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.gait.cycles import RhythmSettings, step_period
 from gaitzoo.recordings import Array
-from gaitzoo.vision.bodies import Body, Track, usual_height
-from gaitzoo.vision.following import wholly_in_view
+from gaitzoo.tracking.choice import Person
+from gaitzoo.vision.bodies import Body, Track, times_of, usual_height
+from gaitzoo.vision.usable_frames import wholly_in_view
 
-Walker = list[Track]  # one person's passes before the camera, in time order
-
-LEAST_FRAMES = 5
+LEAST_FRAMES = 5  # fewer show no movement of the legs
 SHORTEST_PASS = 0.7  # seconds wholly in view: about a step
 SHORTEST_ON_THE_SPOT = 1.5  # seconds: in less, chance can look like a rhythm
 LEAST_TRAVEL = 0.3  # heights, across the picture
@@ -33,6 +34,36 @@ IN_STEP = 0.8  # the correlation of a shadow's or a reflection's width with its 
 FAINTER = 0.75  # and its contrast with the scene, as a share of theirs
 
 
+@dataclass
+class Walker(Person):
+    """Someone who walks, with each of their passes before the camera, in time order."""
+
+    id: str
+    passes: list[Track]
+
+    def walks(self) -> bool:
+        """Always: `find_walkers` gives no id to a bystander."""
+        return True
+
+    def is_seen_with(self, other: Self) -> bool:
+        """Whether any of their passes are in view at once."""
+        return any(_together(*pair) for pair in product(self.passes, other.passes))
+
+    def describe(self, others: Sequence[Self]) -> str:
+        """Where and when they first appear, which way they head, and how tall they are."""
+        track = self.passes[0]
+        time, across = _entrance(track)
+        height, width = track[0].picture
+        thirds = ("on the left", "in the middle", "on the right")
+        where = thirds[int(len(thirds) * across / width)]
+        moved = (track[-1].box.x - across) / usual_height(track)
+        heading = ""
+        if abs(moved) > LEAST_TRAVEL:
+            heading = ", heads right" if moved > 0 else ", heads left"
+        tall = usual_height(track) / height
+        return f"appears {where} at {time:.1f} s{heading} and is {tall:.0%} of the picture tall"
+
+
 def find_walkers(tracks: list[Track]) -> list[Walker]:
     """Sort tracks into the people who walk.
 
@@ -50,52 +81,8 @@ def find_walkers(tracks: list[Track]) -> list[Walker]:
     passes = [own for own in passes if not any(_is_image_of(own, other) for other in passes)]
     main = max(passes or tracks, key=prominence)
     passes = [own for own in passes if usual_height(own) > SMALLEST_WALKER * usual_height(main)]
-    pairs = [pair for pair in combinations(passes, 2) if _together(*pair)]
-    if not pairs:
-        return [[own for own in passes if _likeness(own, main) > SAME_PATH] or [main]]
-
-    walkers = [[own] for own in pairs[0]]
-    for own in passes:
-        if not any(own is first for first in pairs[0]):
-            _give_to_its_walker(own, walkers)
-    walkers = [sorted(walker, key=_entrance) for walker in walkers]
-    return sorted(walkers, key=lambda walker: _entrance(walker[0]))
-
-
-def choose_walker(walkers: list[Walker], person: str | None) -> Walker:
-    """Pick the walker to follow.
-
-    Args:
-        walkers: As `find_walkers` returns them. Their ids are 1, 2 and so on.
-        person: The id that the user chose, if any.
-
-    Returns:
-        That walker, or the only one.
-
-    Raises:
-        NothingToScore: If there are several and none was chosen.
-        RecordingError: If nobody has that id.
-    """
-    by_id = {str(number): walker for number, walker in enumerate(walkers, 1)}
-    if person in by_id:
-        return by_id[person]
-    if person is None and len(walkers) == 1:
-        return walkers[0]
-    listed = "; ".join(f"{name} {_described(walker[0])}" for name, walker in by_id.items())
-    if person is None:
-        raise NothingToScore(f"two people walk in view at once: {listed}. Choose with --person ID")
-    raise RecordingError(f"nobody who walks has the id '{person}'. The ids are: {listed}")
-
-
-def apart_from(others: list[Walker], track: Track) -> Track:
-    """A track without the frames in which another walker is, or must be, within its box."""
-    left, top, right, bottom = np.array([body.box for body in track]).T
-    merged = np.zeros(len(track), bool)
-    for other in chain.from_iterable(others):
-        centres = np.array([body.box.centre for body in other])
-        at = np.interp(_times(track), _times(other), centres, left=np.nan, right=np.nan)
-        merged |= (left < at.real) & (at.real < right) & (top < at.imag) & (at.imag < bottom)
-    return [body for body, out in zip(track, merged, strict=True) if not out]
+    by_person = _by_build(passes, main)
+    return [Walker(str(number), own) for number, own in enumerate(by_person, 1)]
 
 
 def prominence(track: Track) -> float:
@@ -107,7 +94,7 @@ def prominence(track: Track) -> float:
 
 def travel(track: Track) -> float:
     """How far a track goes across the picture, in its own heights, stray frames aside."""
-    return _range(np.array([body.box.centre.real for body in track])) / usual_height(track)
+    return _range(np.array([body.box.x for body in track])) / usual_height(track)
 
 
 def _walks(track: Track) -> bool:
@@ -129,7 +116,7 @@ def _walks(track: Track) -> bool:
         return _range(strides) > LEAST_STRIDING
     if _seconds(track) < SHORTEST_ON_THE_SPOT or _range(strides) < CLEAR_STRIDING:
         return False
-    return step_period(_times(track), strides, RhythmSettings()) is not None
+    return step_period(times_of(track), strides, RhythmSettings()) is not None
 
 
 def _grows(heights: Array) -> bool:
@@ -163,8 +150,8 @@ def _together(one: Track, other: Track) -> bool:
     apart = [
         own
         for own, theirs in _at_once(one, other)
-        if abs(own.box.centre.real - theirs.box.centre.real) > APART * own.box.height
-        or abs(own.box.centre.imag - theirs.box.centre.imag) > own.box.height
+        if abs(own.box.x - theirs.box.x) > APART * own.box.height
+        or abs(own.box.y - theirs.box.y) > own.box.height
     ]
     return len(apart) >= LEAST_FRAMES and _seconds(apart) > TOGETHER
 
@@ -178,47 +165,40 @@ def _at_once(one: Track, other: Track) -> list[tuple[Body, Body]]:
 
 
 def _likeness(one: Track, other: Track) -> float:
+    """The shorter one's height over the taller one's."""
     shorter, taller = sorted([usual_height(one), usual_height(other)])
     return shorter / taller
 
 
-def _give_to_its_walker(track: Track, walkers: list[Walker]) -> None:
-    """A pass that could be either of two people's is given an id of its own, and not a guess."""
-    fitting = [
-        walker
-        for walker in walkers
-        if _likeness(track, walker[0]) > SAME_BUILD
-        and not any(_together(track, other) for other in walker)
-    ]
-    if len(fitting) == 1:
-        fitting[0].append(track)
-    else:
-        walkers.append([track])
+def _by_build(passes: list[Track], main: Track) -> list[list[Track]]:
+    """Each person's passes. One that could be either of two people's is not guessed at."""
+    pair = next((pair for pair in combinations(passes, 2) if _together(*pair)), None)
+    if pair is None:
+        return [[own for own in passes if _likeness(own, main) > SAME_PATH] or [main]]
+    people = [[own] for own in pair]
+    for track in passes:
+        if any(track is own for own in pair):
+            continue
+        fitting = [person for person in people if _could_be_theirs(track, person)]
+        if len(fitting) == 1:
+            fitting[0].append(track)
+        else:
+            people.append([track])
+    people = [sorted(person, key=_entrance) for person in people]
+    return sorted(people, key=lambda person: _entrance(person[0]))
+
+
+def _could_be_theirs(track: Track, passes: list[Track]) -> bool:
+    alike = _likeness(track, passes[0]) > SAME_BUILD
+    return alike and not any(_together(track, other) for other in passes)
 
 
 def _entrance(track: Track) -> tuple[float, float]:
-    return track[0].time, track[0].box.centre.real
-
-
-def _described(track: Track) -> str:
-    time, across = _entrance(track)
-    height, width = track[0].picture
-    thirds = ("on the left", "in the middle", "on the right")
-    where = thirds[int(len(thirds) * across / width)]
-    moved = (track[-1].box.centre.real - across) / usual_height(track)
-    heading = ""
-    if abs(moved) > LEAST_TRAVEL:
-        heading = ", heads right" if moved > 0 else ", heads left"
-    tall = usual_height(track) / height
-    return f"appears {where} at {time:.1f} s{heading} and is {tall:.0%} of the picture tall"
+    return track[0].time, track[0].box.x
 
 
 def _seconds(track: Track) -> float:
     return track[-1].time - track[0].time
-
-
-def _times(track: Track) -> Array:
-    return np.array([body.time for body in track])
 
 
 def _range(values: Array) -> float:
