@@ -42,7 +42,7 @@ def _evenly_spaced(items: Array, most: int) -> Array:
 
 def show_row(axes: Any, pictures: Array, title: str) -> None:
     """Draw some of the pictures (N, H, W) or (N, H, W, 3) side by side."""
-    axes.imshow(np.hstack(_evenly_spaced(pictures, MOST_PICTURES)), cmap="gray")
+    axes.imshow(np.hstack(list(_evenly_spaced(pictures, MOST_PICTURES))), cmap="gray")
     axes.set_title(title)
     axes.set_axis_off()
 
@@ -59,7 +59,7 @@ def _silhouettes(recording: Recording) -> Figure:
     curve.set(title=f"Cycles ({len(walk.cycles)})", xlabel="Seconds", ylabel="Spread of the legs")
     frames = walk.frames
     if walk.cycles:
-        first, stop = np.searchsorted(walk.times, walk.cycles[0])
+        first, stop = np.searchsorted(walk.times, walk.cycles[0].span)
         frames = frames[first:stop]
     images = [energy_image(frames, kind) for kind in TEMPLATES]
     stretched = np.stack([image / (image.max() or 1) for image in images])
