@@ -1,6 +1,7 @@
 """A model zoo for gait. Each name is imported on first use, so that `import gaitzoo` is instant."""
 
 from importlib import import_module
+from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from gaitzoo.core.errors import GaitzooError as GaitzooError
@@ -8,7 +9,7 @@ from gaitzoo.core.registry import DATASETS, FUSION, MODELS, READERS, WEIGHTS
 
 if TYPE_CHECKING:
     from gaitzoo.inference.loading import load as load
-    from gaitzoo.models.factory import create_model as create_model
+    from gaitzoo.inference.pretrained import create_model as create_model
     from gaitzoo.training.datamodule import create_datamodule as create_datamodule
     from gaitzoo.training.train import train as train
 
@@ -22,17 +23,17 @@ _HOMES = {
     "Boosted": "models.boosting",
     "Classifier": "models.gradient",
     "Dataset": "data.dataset",
-    "Prediction": "inference.predictor",
     "Reader": "readers",
     "Reading": "readers",
     "RecordingError": "core.errors",
+    "Prediction": "inference.prediction",
     "Row": "data.dataset",
     "Skeleton": "recordings",
     "SkeletonClassifier": "models.skeleton",
     "Sound": "recordings",
     "Task": "models.task",
     "create_datamodule": "training.datamodule",
-    "create_model": "models.factory",
+    "create_model": "inference.pretrained",
     "evaluate": "evaluation.evaluate",
     "export": "inference.export",
     "fuse": "evaluation.fuse",
@@ -40,13 +41,18 @@ _HOMES = {
     "list_recipes": "core.recipe_files",
     "load": "inference.loading",
     "skeleton_graph": "nets.graph",
+    "read": "data.reading",
+    "save": "training.saving",
     "train": "training.train",
     "write_report": "reports.prediction_report",
+    "write_table": "reports.prediction_table",
     "write_demo": "demo.cohorts",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return version("gaitzoo")
     if name in ("fusion", "inputs", "testing"):
         return import_module(f"gaitzoo.{name}")
     if name not in _HOMES:

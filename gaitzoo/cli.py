@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from inspect import Parameter, Signature, signature
 from pathlib import Path
@@ -29,7 +30,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Model = Annotated[str, Argument(help="A weights name, a run, bundle or export, or hf:owner/repo.")]
+Model = Annotated[
+    str, Argument(help="A weights name, a run, bundle or export, or hf:owner/repo@rev.")
+]
 Out = Annotated[Path | None, Option(help="Where to write. By default, a new folder in runs/.")]
 
 # The options of every command that reads recordings: each one's type and help.
@@ -73,7 +76,24 @@ def _api(name: str) -> Any:
         return getattr(gaitzoo, name)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"gaitzoo {gaitzoo.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", help="Print the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Typer takes the options that stand before a command from this signature."""
+
+
 class Listing(StrEnum):
+    """What `gaitzoo list` can list."""
+
     models = "models"
     weights = "weights"
     datasets = "datasets"
@@ -119,31 +139,42 @@ def evaluate(
 def predict(
     model: Model,
     paths: Annotated[
-        list[str], Argument(help="Files or folders of frames; for a fused model, name=PATH.")
+        list[str],
+        Argument(help="Recordings, folders of them or manifests; for a fused model, name=PATH."),
     ],
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
     report: Annotated[Path | None, Option(help="An HTML page of what drove each answer.")] = None,
+    out: Annotated[Path | None, Option(help="A CSV table with a line for each recording.")] = None,
     **reading: Any,
 ) -> None:
     """Label recordings, or decline with a reason."""
     with _importing():
+        # Names are checked before the work, which can take minutes.
         if report:
             from gaitzoo.reports.page import check_report_path
 
-            check_report_path(report)  # before the work, which can take minutes
+            check_report_path(report)
+        if out:
+            from gaitzoo.reports.prediction_table import check_table_path
+
+            check_table_path(out)
         predictor = gaitzoo.load(model)
     if predictor.config.card.simulated:
         console.print("This model was trained on simulated data only.", style="yellow")
     sources = _events(paths) if hasattr(predictor, "sources") else paths
     predictions = []
     for prediction in predictor.predict_each(sources, **reading):
-        predictions.append(prediction)
         if as_json:
             print(json.dumps(prediction.as_dict()), flush=True)
         else:
             show_prediction(prediction)
+        # Only a report needs the samples, which would fill the memory in a long job.
+        predictions.append(prediction if report else replace(prediction, samples=None, sources={}))
+    if out:
+        gaitzoo.write_table(out, predictor.classes, predictions)
+        console.print(f"Table: {out}")
     if report:
-        gaitzoo.write_report(report, predictor, sources, predictions, **reading)
+        gaitzoo.write_report(report, predictor, predictions)
         console.print(f"Report: {report}")
     if any(prediction.error for prediction in predictions):
         raise typer.Exit(1)

@@ -8,7 +8,7 @@ import pytorch_lightning as pl
 import torch
 
 import gaitzoo
-from gaitzoo.models.gradient import weighted_loss
+from gaitzoo.models.optimizing import batch_loss
 from gaitzoo.nets.heads import SVM, Forest
 
 SHARES = np.array([10, 1])
@@ -53,17 +53,17 @@ def test_a_walk_that_says_nothing_favours_neither_class(demo, name, settings):
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
     pl.Trainer(max_epochs=25, limit_val_batches=0, devices=1, **quiet).fit(model, data)
     batch = next(iter(data.train_dataloader()))
-    ill = model.predict_step(batch._replace(x=model.varied(batch)[0])).softmax(1)[:, 0]
+    ill = model(model.varied(batch)[0]).softmax(1)[:, 0]
     assert 0.35 < ill.mean() < 0.65
 
 
 def test_classes_that_a_mirror_exchanges_share_their_count():
     model = gaitzoo.create_model("gait-tcn", 3, width=4, mirror=[0, 2, 1])
-    model.weigh_classes(torch.tensor([0] * 8 + [1] * 3 + [2]))
-    assert model.class_weights.tolist() == [0.5, 2, 2]
+    model.weigh_samples(torch.tensor([0] * 8 + [1] * 3 + [2]))
+    assert model.target.weights(torch.arange(3)).tolist() == [0.5, 2, 2]
 
 
 def test_one_very_rare_sample_does_not_blow_up_the_loss():
     weights = torch.tensor([5000.0] + [0.5] * 7)
-    loss = weighted_loss(torch.zeros(8, 2), torch.tensor([1] + [0] * 7), weights, 0)
+    loss = batch_loss(torch.full((8,), np.log(2)), weights)
     assert loss == pytest.approx(4 * np.log(2))

@@ -3,9 +3,11 @@ import pytest
 from helpers import ROOT
 
 from gaitzoo.inference.bundle import read_config
-from gaitzoo.inference.decision import Part, Rule
+from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
+from gaitzoo.targets.base import Part
 from gaitzoo.targets.calibration import Calibration, fit_temperature
+from gaitzoo.targets.classes import Classes
 from gaitzoo.targets.outputs import Outputs
 
 
@@ -32,9 +34,9 @@ def decide(*seconds, classes=("normal", "limp", "lurch"), healthy=("normal",), s
     counts = np.array([len(shown)])
     logits, embeddings = strength * PROTOTYPES[shown], PROTOTYPES[shown]
     outputs = Outputs.of_samples(logits, embeddings, counts, spans, PROTOTYPES)
-    rule = Rule(classes, CALIBRATION, Domains(), healthy)
+    rule = Rule(Classes(classes, healthy), CALIBRATION, Domains())
     (decision,) = rule.decide(outputs, [None], [{}])
-    return rule.label(decision), decision
+    return decision.label, decision
 
 
 @pytest.mark.parametrize(
@@ -45,9 +47,9 @@ def test_every_class_needs_the_same_proof(share, shifted, answered):
     logits = np.log([[share, 1 - share], [1 - share, share]])
     outputs = Outputs(logits, np.full(2, 0.1), np.zeros((2, 0)))
     domains = Domains(trained={"poses": ["3D"]}, tested={"poses": ["2D"]})
-    rule = Rule(["normal", "limp"], CALIBRATION, domains, ["normal"])
+    rule = Rule(Classes(["normal", "limp"], ["normal"]), CALIBRATION, domains)
     decisions = rule.decide(outputs, [None] * 2, [{"poses": "2D" if shifted else "3D"}] * 2)
-    assert list(map(rule.label, decisions)) == (["normal", "limp"] if answered else [None, None])
+    assert [each.label for each in decisions] == (["normal", "limp"] if answered else [None, None])
 
 
 def test_a_walk_that_mostly_limps_gets_that_label_and_the_times():
@@ -83,7 +85,7 @@ def test_a_few_stray_recordings_do_not_make_a_domain_known():
 
 
 def test_format_1_limits_become_the_stricter_one_for_every_class():
-    config = read_config(ROOT / "tests/fixtures/format-1/model")
+    config = read_config(ROOT / "tests/fixtures/format-1/gait-tcn/model")
     assert (config.calibration.limit, config.calibration.floor) == (
         pytest.approx(1.4959, 1e-4),
         0.8,

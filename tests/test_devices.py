@@ -14,8 +14,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import gaitzoo
-from gaitzoo.models.base import Batch
-from gaitzoo.models.gradient import make_optimizer
+from gaitzoo.models.batch import Batch
+from gaitzoo.models.optimizing import make_optimizer
 from gaitzoo.models.skeleton_augment import rotations
 
 ANY_DEVICE = (

@@ -109,11 +109,7 @@ def test_a_mirror_exchanges_the_labels_that_name_a_side():
     model = gaitzoo.create_model("gait-tcn", 3, mirror=[1, 0, 2]).eval()
     x = model.example()
     assert torch.allclose(model(model.task.input.mirror(x)), model(x)[:, [1, 0, 2]], atol=1e-5)
-    assert model.labels_of_copy(torch.tensor([0, 0, 2]), torch.tensor([0, 1, 1])).tolist() == [
-        0,
-        1,
-        2,
-    ]
+    assert model.labels_of_copy(torch.tensor([0, 1, 2]), 1).tolist() == [1, 0, 2]
 
 
 def test_boosting_formulas():

@@ -49,18 +49,18 @@ def test_write_report_replaces_only_pages_of_predictions():
     from gaitzoo.reports.page import render
 
     predictor, page = gaitzoo.load(WEIGHTS), Path("page.html")
-    gaitzoo.write_report(page, predictor, [], [])
+    gaitzoo.write_report(page, predictor, [])
     ours = page.read_text()
     released = re.sub(r'<meta name="generator".*\n', "", ours)
     for earlier in ours, released, released.replace("\n", "\r\n"):
         page.write_bytes(earlier.encode() + b"stale")
-        gaitzoo.write_report(page, predictor, [], [])
+        gaitzoo.write_report(page, predictor, [])
         assert page.read_text() == ours
     another_kind = render("page.html", title="A run", cautions=[])
     for theirs in "<!doctype html>\n<title>Predictions of mine</title>", another_kind, "":
         page.write_text(theirs)
         with pytest.raises(GaitzooError, match="page.html exists"):
-            gaitzoo.write_report(page, predictor, [], [])
+            gaitzoo.write_report(page, predictor, [])
         assert page.read_text() == theirs
 
 

@@ -63,7 +63,7 @@ def test_an_unknown_healthy_label_is_refused():
 
 
 def test_a_run_of_format_1_resumes(small_run):
-    shutil.copytree(ROOT / "tests/fixtures/format-1", "run")
+    shutil.copytree(ROOT / "tests/fixtures/format-1/gait-tcn", "run")
     before = json.loads(Path("run/metrics.json").read_text())
     Path("run/metrics.json").unlink()
     # The simulator's files differ from one machine to another in their last digits.

@@ -6,7 +6,7 @@ from sklearn import metrics
 
 from gaitzoo.data.dataset import Row
 from gaitzoo.evaluation.gallery import match
-from gaitzoo.evaluation.metrics import Answers, score
+from gaitzoo.targets.class_scores import Answers, score
 
 RNG = np.random.default_rng(0)
 

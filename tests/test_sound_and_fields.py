@@ -11,8 +11,8 @@ from pyts.image import GramianAngularField
 from scipy import signal, stats
 
 from gaitzoo.core.errors import RecordingError
+from gaitzoo.inference.pretrained import create_model
 from gaitzoo.inputs import LogMel, SoundSeries
-from gaitzoo.models.factory import create_model
 from gaitzoo.nets import fields
 from gaitzoo.readers import read
 from gaitzoo.recordings import Sound

@@ -50,21 +50,6 @@ def test_shipped_weights_are_small_and_have_cards(cli):
         assert card.scores["accuracy_answered"] >= 0.9
 
 
-def test_a_bundle_of_format_1_still_predicts_what_it_did():
-    fixture = ROOT / "tests/fixtures/format-1"
-    expected = json.loads((fixture / "expected.json").read_text())
-    said = gaitzoo.load(fixture).predict(fixture / "walk.csv")
-    assert said.probabilities == pytest.approx(expected, abs=1e-3)
-
-
-def test_a_run_folder_of_format_1_still_fuses():
-    shutil.copytree(ROOT / "tests/fixtures/format-1", "twin")
-    fused = gaitzoo.fuse([ROOT / "tests/fixtures/format-1", "twin"], "mean")
-    assert (
-        fused.metrics["accuracy"] == json.loads(Path("twin/metrics.json").read_text())["accuracy"]
-    )
-
-
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
@@ -83,9 +68,17 @@ def test_a_damaged_altered_or_newer_bundle_is_refused(name, change, cause):
 
 
 def test_a_model_on_the_hub(monkeypatch):
-    folders = {"lab/walks": find_bundle("gait-tcn.gist")}
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda name, **_: folders[name])
-    assert "lurch" in gaitzoo.load("hf:lab/walks").classes
+    folders = {
+        ("lab/walks", None): find_bundle("gait-tcn.gist"),
+        ("lab/walks", "v2"): find_bundle("gait-tcn.gist-2d"),
+    }
+
+    def download(name, revision, **_):
+        return folders[name, revision]
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    assert gaitzoo.load("hf:lab/walks").input.dimensions == 3
+    assert gaitzoo.load("hf:lab/walks@v2").input.dimensions == 2
     with pytest.raises(GaitzooError, match="cannot be downloaded"):
         gaitzoo.load("hf:lab/other")
 
@@ -161,10 +154,10 @@ def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
 
 
 def test_a_fused_model_exports():
-    fixture = ROOT / "tests/fixtures/format-1"
+    fixture = ROOT / "tests/fixtures/format-1/gait-tcn"
     fused = gaitzoo.fuse({"a": fixture, "b": shutil.copytree(fixture, "twin")}, "product")
     gaitzoo.export(fused.folder, "fast")
-    event = dict.fromkeys("ab", fixture / "walk.csv")
+    event = dict.fromkeys("ab", fixture.parent / "walk.csv")
     done = python(
         "-c", NO_TORCH, "predict", "fast", *(f"{k}={v}" for k, v in event.items()), "--json"
     )

@@ -7,30 +7,29 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.core.console import progress
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import check_free
 from gaitzoo.data.cache import rows_at
 from gaitzoo.data.names import listed, plain
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold
-from gaitzoo.data.sources import detect_source
+from gaitzoo.data.sources import as_path, detect_source
 from gaitzoo.evaluation.fold_outputs import describe
 from gaitzoo.evaluation.gallery import gallery_results
 from gaitzoo.evaluation.leaks import Seen
-from gaitzoo.evaluation.metrics import score
 from gaitzoo.evaluation.run_folder import Run
-from gaitzoo.inference.batches import batches, joined
-from gaitzoo.inference.decision import Decision
+from gaitzoo.inference.batches import SampleOutputs, forward_in_batches
 from gaitzoo.inference.loading import load
 from gaitzoo.inference.predictor import Predictor
+from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.base import Decision
 from gaitzoo.targets.outputs import Outputs
 
 
 def evaluate(
     model: str | Path,
-    data: str | Path,
+    data: Any,
     *,
     protocol: str | None = None,
     out: str | Path | None = None,
@@ -40,7 +39,7 @@ def evaluate(
 
     Args:
         model: A name from the zoo, a bundle or a run folder.
-        data: A manifest, or a folder in a known layout.
+        data: A manifest, as a file or a pandas DataFrame, or a folder in a known layout.
         protocol: None scores every recording. `"gallery-probe"` matches their embeddings.
         out: An empty folder for the results; by default the next `runs/evaluate-<n>`.
         **reading: Reading options, such as `fps=25`.
@@ -62,7 +61,7 @@ def evaluate(
             "A fused model is scored by `gaitzoo fuse`. Evaluate each of its sources."
         )
     card = predictor.config.card
-    source = detect_source(Path(data), card.dataset, card.dataset_settings)
+    source = detect_source(as_path(data), card.dataset, card.dataset_settings)
     rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]
     prepared = prepare(rows or source.rows, predictor.input, predictor.reading(reading))
     tested = list(range(len(prepared.rows)))
@@ -81,8 +80,8 @@ def evaluate(
             ["test"] * len(tested),
             predictor.config.healthy,
         )
-        unmatched = _said_of_unmatched(predictor, prepared, decisions, matched)
-        scores = score(answers) | {"unmatched_labels": unmatched}
+        unmatched = _said_of_unmatched(prepared, decisions, matched)
+        scores = predictor.rule.target.score(answers) | {"unmatched_labels": unmatched}
         cautions = _label_cautions(matched, unmatched, predictor.classes)
     # Gallery and probe must be strangers even to a model that identifies people.
     seen = Seen(card, prepared, tested, source.simulated, identity=not protocol)
@@ -107,23 +106,22 @@ def evaluate(
 
 
 def _outputs(predictor: Predictor, prepared: Prepared) -> Outputs:
-    parts = batches(np.arange(prepared.starts[-1]), predictor.input.shape)
-    logits, embeddings = joined(
-        predictor.engine(rows_at(prepared.samples, at)) for at in progress(parts, "Scoring")
-    )
-    return Outputs.of_samples(
-        logits, embeddings, prepared.counts, prepared.spans, predictor.prototypes
-    )
+    def forward(indices: Array) -> SampleOutputs:
+        return predictor.engine(rows_at(prepared.samples, indices))
+
+    everything = np.arange(prepared.starts[-1])
+    of_samples = forward_in_batches(forward, everything, predictor.input.shape)
+    return predictor.pool(of_samples, prepared.counts, prepared.spans)
 
 
 def _decide(predictor: Predictor, prepared: Prepared, reading: dict[str, Any]) -> list[Decision]:
     """What `predict` says of each row."""
     outputs = _outputs(predictor, prepared)
-    decisions = predictor.config.rule.decide(outputs, prepared.doubts, prepared.domains)
+    decisions = predictor.rule.decide(outputs, prepared.doubts, prepared.domains)
     for index, row in enumerate(prepared.rows):
         # The samples hold one guess at a frame rate or an aspect; `predict` also tries the others.
         if prepared.guessed[index] and decisions[index].reason is None:
-            (said,) = predictor.predict([row.path], **reading | row.reading)
+            (said,) = predictor.predict_jobs([(row.path, row.options(predictor.reading(reading)))])
             decisions[index] = replace(decisions[index], reason=said.reason or said.error)
     return decisions
 
@@ -146,14 +144,13 @@ def _match_labels(prepared: Prepared, classes: list[str]) -> dict[str, str]:
 
 
 def _said_of_unmatched(
-    predictor: Predictor, prepared: Prepared, decisions: list[Decision], matched: dict[str, str]
+    prepared: Prepared, decisions: list[Decision], matched: dict[str, str]
 ) -> dict[str, dict[str, int]]:
     """For each label that the model lacks, how often it gave each answer."""
     said: dict[str, Counter[str]] = defaultdict(Counter)
-    rule = predictor.config.rule
     for row, decision in zip(prepared.rows, decisions, strict=True):
         if row.label not in matched:
-            said[row.label][rule.label(decision) or "declined"] += 1
+            said[row.label][decision.label or "declined"] += 1
     return {label: dict(counts.most_common()) for label, counts in said.items()}
 
 

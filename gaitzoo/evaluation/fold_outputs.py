@@ -11,16 +11,17 @@ from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.evaluation.gallery import gallery_results
 from gaitzoo.evaluation.held_out import are_enough, barred
-from gaitzoo.evaluation.metrics import score
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.inference.bundle import read_config
-from gaitzoo.inference.decision import Decision, Rule
+from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
 from gaitzoo.inference.loading import torch_predictor
 from gaitzoo.inference.predictor import Predictor
 from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.base import Decision
 from gaitzoo.targets.calibration import Calibration
+from gaitzoo.targets.classes import Classes
 
 
 class FoldOutputs:
@@ -34,8 +35,8 @@ class FoldOutputs:
         self.rows, self.folds, self.classes = self.split.rows, self.split.folds, self.split.classes
         self.protocol = Protocol(**self.split.recipe["protocol"])
         self.unit = self.protocol.unit(self.rows)
-        index = {label: number for number, label in enumerate(self.classes)}
-        self.labels = np.array([index.get(row.label, -1) for row in self.rows])
+        self.target = Classes(self.classes, self.split.healthy)
+        self.labels = self.target.encode([row.label for row in self.rows])
         numbers = range(len(self.folds))
         self.tests = [run.read_outputs(number, "test") for number in numbers]
         if self.protocol.pools_tests(self.folds):
@@ -92,7 +93,7 @@ class FoldOutputs:
         else:
             answers = self._answers()
             hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
-            scores = score(answers) | {
+            scores = self.target.score(answers) | {
                 "sample_accuracy": hits / samples,
                 "validation_accuracy": self._validation_accuracy(),
             }
@@ -114,7 +115,7 @@ class FoldOutputs:
     def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
         seen = [self.split.domains[index] for index in trained_on]
         domains = Domains.of_training(seen, self.split.recipe.get("domains"))
-        return Rule(self.classes, calibration, domains, self.split.healthy)
+        return Rule(self.target, calibration, domains)
 
     def _validation_accuracy(self) -> float | None:
         if not any(fold.held_out for fold in self.folds):

@@ -8,13 +8,14 @@ from typing import Any
 
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import check_free
+from gaitzoo.core.registry import FUSION
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.evaluation.joined_runs import JoinedRuns
-from gaitzoo.evaluation.metrics import card_scores, score
 from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.fusion.evidence import create_fusion
 from gaitzoo.inference.bundle import FUSED, Config, read_config, write_fused
 from gaitzoo.inference.card import Provenance
+from gaitzoo.targets.class_scores import card_scores, score
 
 _USUAL_NAMES = {
     "templates": "silhouettes",
@@ -74,6 +75,7 @@ def fuse(
     }
     config = Config(
         model=FUSED,
+        package=FUSION.package(strategy),
         parameters=parameters,
         classes=sources.panel.classes,
         healthy=sources.healthy,

@@ -8,9 +8,9 @@ import numpy as np
 
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.dataset import Row
-from gaitzoo.evaluation.metrics import score
 from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.class_scores import score
 
 
 def gallery_results(rows: Sequence[Row], embeddings: Array) -> tuple[Answers, dict[str, Any]]:

@@ -15,9 +15,10 @@ from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.fusion.evidence import Fusion, Opinion
 from gaitzoo.inference.bundle import read_config
-from gaitzoo.inference.decision import UNFAMILIAR, Decision, Rule
+from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.panel import Panel, opinion
 from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.base import UNFAMILIAR, Decision
 
 
 class Key(NamedTuple):
@@ -146,7 +147,9 @@ class JoinedRuns:
             for index, decision in kept.decide(rules[source], outputs[source]).items():
                 views[self.key(kept.rows[index])].append(decision)
             for key, decisions in views.items():
-                events[key][source] = _pooled(decisions, rules[source])
+                events[key][source] = _pooled(
+                    decisions, kept.classes, rules[source].calibration.floor
+                )
         return events
 
     def _unit(self, key: Key) -> Hashable:
@@ -199,12 +202,12 @@ def _labels_by_walk(keys: set[Key]) -> dict[tuple[str, str], str]:
     return {walk: own[0] for walk, own in labels.items() if len(own) == 1}
 
 
-def _pooled(views: list[Decision], rule: Rule) -> Opinion:
+def _pooled(views: list[Decision], classes: list[str], floor: float) -> Opinion:
     """One source's opinion of a recording: the mean over its views, less those that it declines."""
     heard = [view for view in views if not view.reason] or views
     probabilities = np.mean([view.probabilities for view in heard], axis=0)
     reason = heard[0].reason
-    if not reason and probabilities.max() < rule.calibration.floor:  # the views disagree
+    if not reason and probabilities.max() < floor:  # the views disagree
         reason = UNFAMILIAR
     strangeness = sum(view.strangeness for view in heard) / len(heard)
-    return opinion(dict(zip(rule.classes, probabilities, strict=True)), strangeness, reason)
+    return opinion(dict(zip(classes, probabilities, strict=True)), strangeness, reason)

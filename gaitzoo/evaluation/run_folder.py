@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,11 @@ from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import atomic, check_free, children, write_csv, write_text
 from gaitzoo.core.settings import read_yaml
 from gaitzoo.data.dataset import Row
-from gaitzoo.data.protocols import Fold, Protocol
+from gaitzoo.data.protocols import Fold
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.inference.bundle import CONFIG, TENSORS, Config, write_bundle
 from gaitzoo.inference.loading import load
+from gaitzoo.inference.migration import split_from_format_1
 from gaitzoo.inference.renamed_tensors import renamed_tensors
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array
@@ -118,14 +119,9 @@ class Run:
             raise GaitzooError(f"{self.folder} was written by a newer gaitzoo: upgrade.")
         rows = [Row(**row | {"path": Path(row["path"])}) for row in values["rows"]]
         folds = [Fold(**fold) for fold in values["folds"]]
-        if values["format"] == 1:
-            recipe = read_yaml(self.folder / "recipe.yaml")
-            protocol = Protocol(**recipe["protocol"])
-            folds = [replace(fold, refit=protocol.refits(rows, fold)) for fold in folds]
-            digest = values.pop("digests")["data"]
-            domains: list[Domain] = [{} for _ in rows]
-            values |= {"recipe": recipe, "data_digest": digest, "healthy": [], "domains": domains}
         values.update(rows=rows, folds=folds)
+        if values["format"] == 1:
+            values = split_from_format_1(values, read_yaml(self.folder / "recipe.yaml"))
         return Split(**values)
 
     def fold_folder(self, number: int | str) -> Path:
@@ -137,10 +133,12 @@ class Run:
         return (self.fold_folder(number) / f"{part}.safetensors").is_file()
 
     def write_tensors(self, number: int | str, part: str, tensors: dict[str, Array]) -> None:
+        """Keep a fold's `weights`, or its `validation` or `test` outputs."""
         with atomic(self.fold_folder(number) / f"{part}.safetensors") as scratch:
             scratch.write_bytes(safetensors.save(tensors))
 
     def read_outputs(self, number: int, part: str) -> RowOutputs:
+        """A fold's `validation` or `test` outputs."""
         return RowOutputs.from_tensors(self.read_tensors(number, part))
 
     def read_tensors(self, number: int | str, part: str) -> dict[str, Array]:

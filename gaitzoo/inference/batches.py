@@ -1,26 +1,47 @@
-"""Running a network over more samples than it should take at once."""
+"""The one loop that runs a network over more samples than it should take at once."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from gaitzoo.core.console import progress
 from gaitzoo.recordings import Array
 
-Engine = Callable[[Array], tuple[Array, Array]]  # samples to logits and embeddings
-
-# Once glibc has freed a block this large, it reuses smaller ones instead of asking the system for
-# fresh pages. A backbone would spend half of its time on those.
-np.empty(2**25 - 2**16, np.uint8)
-
-
-def batches(items: Array, shape: Sequence[int]) -> list[Array]:
-    """For samples of this shape, as many at a time as keep a layer's output under that size."""
-    size = max(4, min(256, 2**18 // math.prod(shape)))
-    return [items[start : start + size] for start in range(0, len(items), size)]
+# A batch holds about this many numbers, so that each layer's output stays near the processor.
+BATCH_NUMBERS = 2**18
+SMALLEST_BATCH, LARGEST_BATCH = 4, 256
+SHOWN_BATCHES = 50  # fewer pass too quickly for a progress bar
 
 
-def joined(outputs: Iterable[Sequence[Array]]) -> tuple[Array, Array]:
-    """All the logits and all the embeddings, from those of each batch."""
-    logits, embeddings = map(np.concatenate, zip(*outputs, strict=True))
-    return logits, embeddings
+class SampleOutputs(NamedTuple):
+    """What a network gives for each cycle, window or frame."""
+
+    logits: Array  # (samples, classes)
+    embeddings: Array  # (samples, features)
+
+
+Engine = Callable[[Array], SampleOutputs]  # runs a network on one batch of samples
+
+
+def batches(indices: Array, shape: Sequence[int]) -> list[Array]:
+    """The indices, in batches of a size that suits samples of this shape."""
+    size = max(SMALLEST_BATCH, min(LARGEST_BATCH, BATCH_NUMBERS // math.prod(shape)))
+    return [indices[start : start + size] for start in range(0, len(indices), size)]
+
+
+def forward_in_batches(
+    forward: Callable[[Array], SampleOutputs], indices: Array, shape: Sequence[int]
+) -> SampleOutputs:
+    """The outputs for some samples, in their order.
+
+    Args:
+        forward: Fetches the samples at a batch of indices, and runs the network on them.
+        indices: Which samples.
+        shape: That of one sample, as the network takes it.
+    """
+    parts = batches(indices, shape)
+    shown = progress(parts, "Scoring") if len(parts) > SHOWN_BATCHES else parts
+    logits, embeddings = zip(*map(forward, shown), strict=True)
+    return SampleOutputs(np.concatenate(logits), np.concatenate(embeddings))

@@ -13,10 +13,12 @@ from gaitzoo.core.settings import Settings, validate
 from gaitzoo.inference.card import Provenance
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
-from gaitzoo.inference.migration import from_format_1
+from gaitzoo.inference.migration import config_from_format_1
 from gaitzoo.inference.renamed_tensors import renamed_tensors
 from gaitzoo.recordings import Array
 from gaitzoo.targets.calibration import Calibration
+from gaitzoo.targets.classes import Classes
+from gaitzoo.targets.outputs import SHORTEST_PART
 
 FORMAT = 2
 CONFIG, TENSORS, ONNX = "config.json", "model.safetensors", "model.onnx"
@@ -25,29 +27,53 @@ PROTOTYPES = "prototypes"  # the one tensor that is not the network's
 
 
 class Config(Settings):
+    """A bundle's `config.json`. With the weights, it holds all that decides an answer.
+
+    Attributes:
+        format: The version of the bundle's files.
+        model: The model's registered name, or `fusion`.
+        package: The plugin that provides that model or fusion strategy; None for a built-in.
+        parameters: The model's settings.
+        classes: Its classes, in the order of its logits.
+        mirrored_classes: The class that each becomes in a mirror; None if it scores no mirrors.
+        preprocessing: The settings of its input, with the thresholds of the quality flags.
+        fps: The rate of its training recordings, which is the guess for any without a clock.
+        healthy: The classes that mean that nothing is wrong.
+        domains: The kinds of recording that it takes.
+        backbones: The checksum of each backbone that is named and not stored.
+        calibration: Its temperature, and its limits for declining.
+        shortest_part: The seconds that another class must last for a walk to have changed.
+        card: What it was trained on, how it scored, and its terms.
+        files: The SHA-256 of each other file of the bundle.
+    """
+
     format: int = FORMAT
     model: str
+    package: str | None = None
     parameters: dict[str, Any] = {}
     classes: list[str]
     mirrored_classes: list[int] | None = None
     preprocessing: dict[str, Any] = {}
-    fps: float | None = None  # of the training recordings, assumed for any without a clock
-    healthy: list[str] = []  # the classes that mean that nothing is wrong
+    fps: float | None = None
+    healthy: list[str] = []
     domains: Domains = Domains()
-    backbones: dict[str, str] = {}  # checksums of those that are named and not stored
+    backbones: dict[str, str] = {}
     calibration: Calibration = Calibration()
+    shortest_part: float = SHORTEST_PART
     card: Provenance = Provenance()
-    files: dict[str, str] = {}  # name to SHA-256
+    files: dict[str, str] = {}
 
     @property
     def rule(self) -> Rule:
         """How this model decides between answering and declining."""
-        return Rule(self.classes, self.calibration, self.domains, self.healthy)
+        target = Classes(self.classes, self.healthy, self.mirrored_classes)
+        return Rule(target, self.calibration, self.domains)
 
 
 def write_bundle(
     folder: Path, config: Config, tensors: dict[str, Array], others: dict[str, bytes] | None = None
 ) -> None:
+    """Write a bundle whole or not at all. `others` are its further files, by name."""
     files = {TENSORS: safetensors.save(tensors), **(others or {})}
     values = config.model_dump(mode="json") | {"files": {n: _sha(d) for n, d in files.items()}}
     values["checksum"] = _checksum(values)
@@ -69,6 +95,11 @@ def write_fused(folder: Path, config: Config, sources: dict[str, Path]) -> None:
 
 
 def read_config(folder: Path) -> Config:
+    """A bundle's config, checked and brought up to the present format.
+
+    Raises:
+        GaitzooError: If it is damaged or altered, or of a newer format.
+    """
     try:
         values = dict(json.loads((folder / CONFIG).read_bytes()))
         version = int(values["format"])
@@ -81,7 +112,7 @@ def read_config(folder: Path) -> Config:
     if values.pop("checksum", None) != _checksum(values):
         raise _altered(folder / CONFIG)
     if version == 1:
-        values = from_format_1(values)
+        values = config_from_format_1(values)
     return validate(Config, values, str(folder / CONFIG))
 
 
@@ -94,6 +125,7 @@ def read_file(folder: Path, config: Config, name: str) -> bytes:
 
 
 def read_tensors(folder: Path, config: Config) -> dict[str, Array]:
+    """A bundle's weights and its prototypes, checked against their checksum."""
     return renamed_tensors(safetensors.load(read_file(folder, config, TENSORS)))
 
 

@@ -1,10 +1,15 @@
 """A model's card: what it was trained on, how it scored, and on what terms it may be used."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from gaitzoo.core.settings import Settings
+
+if TYPE_CHECKING:
+    from gaitzoo.data.prepared import Prepared
 
 # A card names this many of its training files, which takes about 5 kB and catches a copied set.
 MOST_FILES = 300
@@ -48,6 +53,21 @@ class Provenance(Settings):
     terms: str = ""
     limits: str = ""
 
+    @classmethod
+    def of_rows(
+        cls, prepared: Prepared, rows: list[int], identity: bool, simulated: bool, **others: Any
+    ) -> Self:
+        """The card of a model that saw these rows of a data set. `others` are further fields."""
+        digests = [prepared.digests[index] for index in rows]
+        return cls(
+            simulated=simulated,
+            subjects=list(dict.fromkeys(prepared.rows[index].subject for index in rows)),
+            identity=identity,
+            walks=digests if identity else [],
+            file_marks=[] if identity else file_marks(digests),
+            **others,
+        )
+
     def subjects_among(self, simulated: bool) -> list[str]:
         """The simulated people that the weights saw, or the real ones."""
         return self.subjects if simulated == self.simulated else self.other_subjects
@@ -57,7 +77,7 @@ class Provenance(Settings):
         known = {digest[:MARK_LENGTH] for digest in self.walks + self.file_marks}
         return [digest[:MARK_LENGTH] in known for digest in digests]
 
-    def inheriting(self, parent: "Provenance") -> Self:
+    def inheriting(self, parent: Provenance) -> Self:
         """This card, with what carries over from a model whose weights are part of this one's."""
         inherited = {
             "subjects": _union(self.subjects, parent.subjects_among(self.simulated)),

@@ -24,7 +24,7 @@ from gaitzoo.inference.bundle import (
     write_bundle,
     write_fused,
 )
-from gaitzoo.inference.loading import find_bundle
+from gaitzoo.inference.loading import find_bundle, require_plugin
 from gaitzoo.inference.onnx_engine import NEEDS_ONNX, OnnxEngine
 from gaitzoo.inference.state import restore
 from gaitzoo.models.base import GaitModel
@@ -34,13 +34,13 @@ TOLERANCE = 2e-3  # of a probability
 LOGIT_TOLERANCE = 0.01
 
 
-class _ReadOut(nn.Module):
+class _WithEmbeddings(nn.Module):
     def __init__(self, model: GaitModel) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, samples: Tensor) -> tuple[Tensor, Tensor]:
-        return self.model.read_out(samples)
+        return self.model.outputs(samples)
 
 
 def export(model: str | Path, out: str | Path) -> float:
@@ -76,6 +76,7 @@ def _export_fused(folder: Path, config: Config, out: Path) -> float:
 
 
 def _export_network(folder: Path, config: Config, out: Path) -> float:
+    require_plugin(config)
     tensors = read_tensors(folder, config)
     network = restore(config, tensors)
     graph = _to_onnx(network)
@@ -104,7 +105,7 @@ def _to_onnx(network: GaitModel) -> bytes:
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
             program = torch.onnx.export(
-                _ReadOut(network).eval(),
+                _WithEmbeddings(network).eval(),
                 (network.example(3).float(),),
                 input_names=["samples"],
                 output_names=["logits", "embeddings"],

@@ -8,7 +8,8 @@ from gaitzoo.data.preprocessing import Source
 from gaitzoo.fusion.evidence import Opinion, create_fusion
 from gaitzoo.inference.bundle import Config
 from gaitzoo.inference.panel import Panel, opinion
-from gaitzoo.inference.predictor import Prediction, Predictor
+from gaitzoo.inference.prediction import Prediction
+from gaitzoo.inference.predictor import Predictor
 
 Event = Mapping[str, Source | None]
 
@@ -18,7 +19,8 @@ class FusedPredictor:
 
     def __init__(self, config: Config, sources: dict[str, Predictor]) -> None:
         self.config, self.sources = config, sources
-        self.panel = Panel({name: source.classes for name, source in sources.items()})
+        known = {name: source.classes for name, source in sources.items()}
+        self.panel = Panel(known, config.calibration.floor)
         self.classes = self.panel.classes
         self.strategy = create_fusion(config.parameters["strategy"], config.parameters["settings"])
 
@@ -42,9 +44,11 @@ class FusedPredictor:
     def predict_each(self, events: Iterable[Event], **options: Any) -> Iterator[Prediction]:
         """As `predict` on a list, giving each prediction as soon as it is made."""
         for given in map(self._given, events):
-            yield self._fuse(
-                {name: self.sources[name].predict([given[name]], **options)[0] for name in given}
-            )
+            said = {}
+            for name, source in given.items():
+                predictor = self.sources[name]
+                (said[name],) = predictor.predict_jobs([(source, predictor.reading(options))])
+            yield self._fuse(said)
 
     def _given(self, event: Event) -> dict[str, Source]:
         named = event if isinstance(event, Mapping) else {}
@@ -74,6 +78,7 @@ class FusedPredictor:
                 "conflict": verdict.conflict,
                 "sources": {name: each.as_dict() for name, each in said.items()},
             },
+            sources=said,
         )
 
 

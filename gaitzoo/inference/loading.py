@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from gaitzoo.core.errors import GaitzooError, unknown
-from gaitzoo.core.registry import WEIGHTS
+from gaitzoo.core.registry import FUSION, MODELS, WEIGHTS
 from gaitzoo.inference.bundle import (
     CONFIG,
     FUSED,
@@ -18,11 +18,16 @@ from gaitzoo.inference.bundle import (
 from gaitzoo.inference.fused import FusedPredictor
 from gaitzoo.inference.onnx_engine import OnnxEngine
 from gaitzoo.inference.predictor import Predictor
+from gaitzoo.inputs import Input
 from gaitzoo.recordings import Array
 
 
 def find_bundle(model: str | Path) -> Path:
-    """The folder of a weights name, a run, a bundle, an export or `hf:owner/repo`."""
+    """The folder of a weights name, a run, a bundle, an export or `hf:owner/repo@revision`.
+
+    Raises:
+        GaitzooError: If there is no such model, or it cannot be downloaded.
+    """
     name = str(model)
     if name.startswith("hf:"):
         return _download(name.removeprefix("hf:"))
@@ -37,40 +42,73 @@ def find_bundle(model: str | Path) -> Path:
     raise GaitzooError(f"There is no folder {model}. {unknown('weights', name, WEIGHTS.names())}")
 
 
-def _download(repository: str) -> Path:
+def _download(address: str) -> Path:
     from huggingface_hub import snapshot_download
 
+    repository, _, revision = address.partition("@")
+    wanted = ["*.json", "*.safetensors", "*.onnx"]
     try:
-        folder = snapshot_download(repository, allow_patterns=["*.json", "*.safetensors", "*.onnx"])
+        folder = snapshot_download(repository, revision=revision or None, allow_patterns=wanted)
     except Exception as error:  # the hub's client raises many kinds
-        raise GaitzooError(
-            f"hf:{repository} cannot be downloaded ({type(error).__name__})."
-        ) from None
+        raise GaitzooError(f"hf:{address} cannot be downloaded ({type(error).__name__}).") from None
     return find_bundle(Path(folder))
 
 
-def load(model: str | Path, *, bf16: bool = False) -> Any:
-    """Open a model as a `Predictor`, or a `FusedPredictor`. Its checksums are always checked.
+def require_plugin(config: Config) -> None:
+    """Import the model or the fusion strategy of a bundle, which makes its own inputs known.
 
-    `bf16` makes a large network quicker, and its probabilities coarser, on hardware that has it.
+    Raises:
+        GaitzooError: If it is not installed. The message names its package.
+    """
+    registry, name = MODELS, config.model
+    if config.model == FUSED:
+        registry, name = FUSION, config.parameters["strategy"]
+    try:
+        registry.get(name)
+    except GaitzooError:
+        if registry.providers(name):  # it is there, and broken
+            raise
+        mend = f"Install the package {config.package}"
+        if not config.package:
+            mend = "Install the plugin, or run the code, that registers it"
+        raise GaitzooError(
+            f"This model needs the {registry.noun} '{name}', which is not here. {mend}."
+        ) from None
+
+
+def load(model: str | Path, *, bf16: bool = False) -> Any:
+    """Open a trained model. Its checksums are always checked, and no code in it is run.
+
+    Args:
+        model: A name from `gaitzoo list weights`, a run, a bundle, an export, or `hf:owner/repo`
+            with an optional `@revision`.
+        bf16: Makes a large network quicker, and its probabilities coarser, on hardware that has it.
+
+    Returns:
+        A `Predictor`, or for a fused model a `FusedPredictor`.
+
+    Raises:
+        GaitzooError: If there is no such model, it is damaged, or its plugin is missing.
     """
     folder = find_bundle(model)
     config = read_config(folder)
+    is_export = ONNX in config.files
+    if not is_export or config.preprocessing["kind"] not in Input.kinds:
+        require_plugin(config)  # an export holds its network, but not a plugin's own input
     if config.model == FUSED:
         for name in config.files:
             read_file(folder, config, name)
-        sources = {
-            name: load(folder / "sources" / name, bf16=bf16)
-            for name in config.parameters["sources"]
-        }
+        names = config.parameters["sources"]
+        sources = {name: load(folder / "sources" / name, bf16=bf16) for name in names}
         return FusedPredictor(config, sources)
     tensors = read_tensors(folder, config)
-    if ONNX in config.files:
+    if is_export:
         return Predictor(config, OnnxEngine(read_file(folder, config, ONNX)), tensors[PROTOTYPES])
     return torch_predictor(config, tensors, bf16)
 
 
 def torch_predictor(config: Config, tensors: dict[str, Array], bf16: bool = False) -> Predictor:
+    """A predictor whose network runs in torch, which is imported only now."""
     from gaitzoo.inference.engine import TorchEngine
     from gaitzoo.inference.state import restore
 

@@ -4,14 +4,14 @@ import numpy as np
 
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.parallel import WORKERS
-from gaitzoo.inference.batches import batches, joined
+from gaitzoo.inference.batches import SampleOutputs
 from gaitzoo.recordings import Array
 
 NEEDS_ONNX = "Exports need ONNX: pip install onnx onnxruntime onnxscript"
 
 
 class OnnxEngine:
-    """Samples to (logits, embeddings)."""
+    """Runs an ONNX graph, given as its bytes, on a batch of samples."""
 
     def __init__(self, graph: bytes) -> None:
         try:
@@ -27,8 +27,5 @@ class OnnxEngine:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def __call__(self, samples: Array) -> tuple[Array, Array]:
-        return joined(
-            self.session.run(None, {"samples": batch.astype(np.float32)})
-            for batch in batches(samples, samples.shape[1:])
-        )
+    def __call__(self, samples: Array) -> SampleOutputs:
+        return SampleOutputs(*self.session.run(None, {"samples": samples.astype(np.float32)}))

@@ -7,8 +7,8 @@ import numpy as np
 
 from gaitzoo.data.names import plain
 from gaitzoo.fusion.evidence import Event, Evidence, Fusion, Opinion, normalised
-from gaitzoo.inference.decision import UNFAMILIAR
 from gaitzoo.recordings import Array
+from gaitzoo.targets.base import UNFAMILIAR
 from gaitzoo.targets.calibration import LEAST_PROBABILITY
 
 UNSURE = "unfamiliar: the sources together are not sure enough of any class"
@@ -41,11 +41,14 @@ class Panel:
 
     Attributes:
         known: Each source's classes.
+        floor: The least fused probability at which a class is answered.
         classes: All of them, each under the first spelling that a source has for it.
     """
 
-    def __init__(self, known: Mapping[str, Sequence[str]]) -> None:
-        self.known = known
+    def __init__(
+        self, known: Mapping[str, Sequence[str]], floor: float = LEAST_PROBABILITY
+    ) -> None:
+        self.known, self.floor = known, floor
         self._spellings: dict[str, str] = {}
         for own in known.values():
             for label in own:
@@ -104,7 +107,7 @@ class Panel:
             for name, vote in votes.items()
             if vote != top and top in map(self.spelt, self.known[name])
         ]
-        if probabilities.max() >= LEAST_PROBABILITY and len(backers) > len(opponents):
+        if probabilities.max() >= self.floor and len(backers) > len(opponents):
             return None
         if len(set(votes.values())) == 1:
             return UNSURE

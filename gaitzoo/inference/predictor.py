@@ -1,143 +1,134 @@
 """A loaded model: recordings in, predictions out."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from os import PathLike
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
-from gaitzoo.core.errors import RecordingError
 from gaitzoo.data.preprocessing import (
     Alternatives,
+    Job,
     Outcome,
     Source,
     as_recording,
-    preprocess,
     preprocess_each,
 )
-from gaitzoo.inference.batches import Engine
+from gaitzoo.data.sources import recordings_in
+from gaitzoo.inference.batches import Engine, SampleOutputs, forward_in_batches
 from gaitzoo.inference.bundle import Config
-from gaitzoo.inference.decision import Decision, Part, described
+from gaitzoo.inference.prediction import Prediction
 from gaitzoo.inputs import Samples, parse_input
-from gaitzoo.readers import Reading
+from gaitzoo.readers import Reading, is_dataframe
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
+from gaitzoo.targets.base import UNFAMILIAR, Decision
 from gaitzoo.targets.outputs import Outputs
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """What a model says of one input.
+class Predictor:
+    """A trained model, ready to answer or decline. `gaitzoo.load` makes one.
+
+    A source is a path, an array, a pandas DataFrame or a recording. Each method's further keywords
+    are reading options, such as `fps=25` or `person="2"`.
 
     Attributes:
-        input: The path, as it was given.
-        label: The class; None if the input was declined or could not be read.
-        probabilities: For each class. They are no answer unless there is a `label`.
-        reason: Why it was declined.
-        error: Why it could not be read.
-        strangeness: Above 1 is unfamiliar.
-        notes: What was repaired, left out or assumed, and how many times.
-        fusion: For a fused model, each source's weight and answer, and their conflict.
-        person: The id of who was scored, if the recording holds several people.
-        parts: If the walk changes class, each stretch's `label`, `start` and `end` in seconds.
+        config: Its bundle's settings and card.
+        classes: What it can answer.
+        input: How it turns a recording into samples.
+        engine: Runs its network on a batch of samples.
+        prototypes: (classes, features): each class's mean embedding.
     """
-
-    input: str
-    label: str | None = None
-    probabilities: dict[str, float] = field(default_factory=dict)
-    reason: str | None = None
-    error: str | None = None
-    strangeness: float | None = None
-    notes: dict[str, int] = field(default_factory=dict)
-    fusion: dict[str, Any] | None = None
-    person: str | None = None
-    parts: list[Part] = field(default_factory=list)
-
-    def as_dict(self) -> dict[str, Any]:
-        """The fields as plain values, less the optional ones that are empty."""
-        always = ("input", "label", "probabilities")
-        return {k: v for k, v in asdict(self).items() if k in always or v not in (None, {}, [])}
-
-    def or_raise(self) -> "Prediction":
-        if self.error:
-            raise RecordingError(f"{self.input}: {self.error}")
-        return self
-
-    def __str__(self) -> str:
-        if self.error:
-            return f"error: {self.error}"
-        if self.label is None:
-            said = f"declined, {self.reason}"
-        else:
-            said = f"{self.label} ({self.probabilities[self.label]:.1%})"
-            if self.parts:
-                said += f", but the walk changes: {described(self.parts)}"
-        return f"{said} (person {self.person})" if self.person else said
-
-
-class Predictor:
-    """Takes paths, arrays and recordings. Keywords are reading options, such as `fps=25`."""
 
     def __init__(self, config: Config, engine: Engine, prototypes: Array) -> None:
         self.config, self.engine, self.prototypes = config, engine, prototypes
         self.input = parse_input(config.preprocessing)
         self.classes = config.classes
+        self.rule = config.rule
 
-    @overload
-    def predict(self, source: Source, **options: Any) -> Prediction: ...  # type: ignore[overload-overlap]
-    @overload
-    def predict(self, source: Sequence[Source], **options: Any) -> list[Prediction]: ...
-    def predict(self, source: Any, **options: Any) -> Prediction | list[Prediction]:
-        """One input that cannot be read raises an error; in a list, it gets an `error` instead."""
+    def predict(self, source: Source | Sequence[Source], **options: Any) -> Any:
+        """Answer or decline one recording, or many.
+
+        Args:
+            source: One recording; or a list of them, a folder of them or a manifest.
+            **options: Reading options.
+
+        Returns:
+            A `Prediction` for one recording, and a list for many. In a list, an input that cannot
+            be read gets an `error`, and stops no other.
+
+        Raises:
+            RecordingError: If a lone recording cannot be read.
+        """
         if isinstance(source, list | tuple):
             return list(self.predict_each(source, **options))
-        outcome = preprocess(self.input, (source, self.reading(options)), alternatives=True)
-        return self._answer(source, outcome).or_raise()
+        jobs = _jobs(source, self.reading(options))
+        predictions = list(self.predict_jobs(jobs))
+        is_lone = jobs[0][0] is source
+        return predictions[0].or_raise() if is_lone else predictions
 
     def predict_each(self, sources: Iterable[Source], **options: Any) -> Iterator[Prediction]:
+        """As `predict` on a list, giving each prediction as soon as it is made."""
         reading = self.reading(options)
         # A stream's next input may not exist yet, so only a list is read ahead.
-        for some in [sources] if isinstance(sources, Sequence) else ([each] for each in sources):
-            jobs = [(source, reading) for source in some]
-            outcomes = preprocess_each(self.input, jobs, alternatives=True)
-            for outcome, source in zip(outcomes, some, strict=True):
-                yield self._answer(source, outcome)
+        groups = [sources] if isinstance(sources, Sequence) else ([each] for each in sources)
+        for group in groups:
+            yield from self.predict_jobs([job for each in group for job in _jobs(each, reading)])
+
+    def predict_jobs(self, jobs: Sequence[Job]) -> Iterator[Prediction]:
+        """A prediction for each recording, read with its own options."""
+        outcomes = preprocess_each(self.input, jobs, alternatives=True)
+        for (source, _), outcome in zip(jobs, outcomes, strict=True):
+            yield self._answer(source, outcome)
 
     def embed(self, source: Source | Sequence[Source], **options: Any) -> Array:
-        """The features before the classifier: (E,) for one input, (N, E) for a list."""
+        """The features before the last layer: (E,) for one recording, and (N, E) for a list."""
         if isinstance(source, list | tuple):
             return np.stack([self.embed(each, **options) for each in source])
         recording = as_recording(source, self.reading(options))  # type: ignore[arg-type]
-        return self.engine(self.input.samples(recording).values)[1].mean(0)
+        return self.forward(self.input.samples(recording).values).embeddings.mean(0)
 
     def reading(self, options: dict[str, Any]) -> Reading:
+        """The user's reading options. With no clock, the rate of the training data is the guess."""
         return reading_options({"likely_fps": self.config.fps}, options)
 
-    def decide(self, samples: Samples) -> Decision:
-        """Run the network on one recording's samples, and answer or decline."""
-        counts = np.array([len(samples.values)])
-        logits, embeddings = self.engine(samples.values)
-        outputs = Outputs.of_samples(logits, embeddings, counts, samples.spans, self.prototypes)
-        return self.config.rule.decide(outputs, [samples.quality_flag], [samples.domain])[0]
+    def forward(self, samples: Array) -> SampleOutputs:
+        """The logits and the embedding of each sample."""
+        indices = np.arange(len(samples))
+        return forward_in_batches(lambda at: self.engine(samples[at]), indices, self.input.shape)
+
+    def pool(self, outputs: SampleOutputs, counts: Array, spans: Array) -> Outputs:
+        """One line for each recording, from the outputs for its `counts` samples."""
+        shortest_part = self.config.shortest_part
+        return Outputs.of_samples(*outputs, counts, spans, self.prototypes, shortest_part)
+
+    def _decide(self, samples: Samples) -> tuple[Decision, SampleOutputs]:
+        of_samples = self.forward(samples.values)
+        outputs = self.pool(of_samples, np.array([len(samples.values)]), samples.spans)
+        (decision,) = self.rule.decide(outputs, [samples.quality_flag], [samples.domain])
+        return decision, of_samples
 
     def _answer(self, source: Source, outcome: Outcome) -> Prediction:
         name = str(source) if isinstance(source, str | PathLike) else "<in memory>"
-        if (samples := outcome.samples) is None:
+        samples, alternatives = outcome.samples, outcome.alternatives
+        if samples is None:
             return Prediction(name, reason=outcome.reason, error=outcome.error)
-        decision = self.decide(samples)
+        decision, of_samples = self._decide(samples)
         # What is no walk under any guess keeps its own reason.
-        if outcome.alternatives and (outcome.alternatives.samples or not samples.quality_flag):
-            decision = self._second_guess(decision, outcome.alternatives)
+        if alternatives and (alternatives.samples or not samples.quality_flag):
+            decision = self._second_guess(decision, alternatives)
         return Prediction(
             name,
-            self.config.rule.label(decision),
+            decision.label,
             dict(zip(self.classes, decision.probabilities.tolist(), strict=True)),
             decision.reason,
             strangeness=decision.strangeness,
             notes=dict(outcome.notes),
             person=outcome.person,
             parts=decision.parts,
+            samples=samples,
+            sample_logits=of_samples.logits,
         )
 
     def _second_guess(self, decision: Decision, alternatives: Alternatives) -> Decision:
@@ -149,7 +140,18 @@ class Predictor:
         return replace(decision, reason=reason, parts=[])
 
     def _differences(self, decision: Decision, alternatives: Alternatives) -> Iterator[str]:
+        class_matters = decision.reason in (None, UNFAMILIAR)
         for phrase, samples in alternatives.samples.items():
-            other = self.decide(samples)
-            if other.top != decision.top or (decision.reason and not other.reason):
+            other, _ = self._decide(samples)
+            answered_there = decision.reason and not other.reason
+            if answered_there or (class_matters and other.best != decision.best):
                 yield f"it is also a plausible walk {phrase}, where the answer would differ"
+
+
+def _jobs(source: Any, reading: Reading) -> list[Job]:
+    """The recordings of a folder or a manifest, or else the source itself."""
+    may_hold_many = isinstance(source, str | PathLike) or is_dataframe(source)
+    rows = recordings_in(source) if may_hold_many else None
+    if not rows:
+        return [(source, reading)]
+    return [(row.path, row.options(reading)) for row in rows]

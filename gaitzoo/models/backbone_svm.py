@@ -7,7 +7,8 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gaitzoo.inputs import Templates
-from gaitzoo.models.base import Batch, GaitModel
+from gaitzoo.models.base import GaitModel
+from gaitzoo.models.batch import AnyBatch, Batch
 from gaitzoo.models.picture_augment import augment_pictures
 from gaitzoo.models.task import Task
 from gaitzoo.nets.backbone import Backbone
@@ -24,7 +25,20 @@ class SideBySide(nn.ModuleList):
 
 
 class BackboneSvm(GaitModel):
-    """One epoch gathers the features; the head is fitted on its last batch, before validation."""
+    """Frozen backbones' features, reduced by PCA and classified by an SVM or a random forest.
+
+    One epoch gathers the features. The head is fitted on its last batch, before validation.
+
+    Args:
+        task: What it is built for.
+        backbones: Names from timm, each optionally with `=FILE` or `=random` for its weights.
+        variance: The share of the features' variance that the PCA keeps.
+        head: The kernel of a one-against-all support vector machine (SVM), or a forest.
+        c: The SVM's cost of an error. By default, the paper's for that kernel.
+        degree: Of the polynomial kernel.
+        trees: In the forest.
+        augmented_copies: How many warped copies of each sample to train on.
+    """
 
     default_input = Templates(template="gei", overlap=True)
     accepts = ("frames", "log-mel")
@@ -55,7 +69,7 @@ class BackboneSvm(GaitModel):
             if head == "forest"
             else SVM(task.num_classes, head, c or PAPER_C[head], degree)
         )
-        self._gathered: list[Batch] = []
+        self._gathered: list[tuple[Tensor, Tensor]] = []
 
     def augment(self, samples: Tensor) -> Tensor:
         return augment_pictures(samples)
@@ -66,15 +80,26 @@ class BackboneSvm(GaitModel):
     def classify(self, features: Tensor) -> Tensor:
         return self.head(features)
 
-    def training_step(self, batch: Batch, batch_idx: int) -> None:
-        self._gathered.append(Batch(*(part.cpu() for part in batch)))
+    def training_step(self, batch: AnyBatch, batch_idx: int) -> None:
+        """Keep the batch's features, and after the last batch fit the head to them all."""
+        labels = batch[1].long().cpu()
+        if isinstance(batch, Batch):
+            self._gathered.append((batch.x.cpu(), labels))
+        else:
+            for copy in range(self.copies):
+                encoded = self.encode(batch[0], copy).cpu()
+                self._gathered.append((encoded, self.labels_of_copy(labels, copy)))
         self.optimizers().step()  # type: ignore[union-attr]
-        if batch_idx + 1 == self.trainer.num_training_batches:
-            x, labels, _ = (torch.cat(part) for part in zip(*self._gathered, strict=True))
-            self._gathered = []
-            self.pca.fit(x.float().numpy())
-            features = self.pca(x.to(self.device).float()).cpu().numpy()
-            self.head.fit(features, labels.numpy(), self.class_weights.numpy())
+        if self.trainer.is_last_batch or batch_idx + 1 == self.trainer.num_training_batches:
+            self._fit_head()
+
+    def _fit_head(self) -> None:
+        encoded, labels = (torch.cat(part) for part in zip(*self._gathered, strict=True))
+        self._gathered = []
+        self.pca.fit(encoded.float().numpy())
+        features = self.pca(encoded.to(self.device).float()).cpu().numpy()
+        class_weights = self.target.weights(torch.arange(self.target.size))
+        self.head.fit(features, labels.numpy(), class_weights.numpy())
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         # It changes nothing, but with no optimiser to step, Lightning writes no checkpoint.

@@ -1,129 +1,205 @@
 """What the zoo expects of a model, whichever way it learns."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor, nn
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.inputs import Input
+from gaitzoo.models.batch import AnyBatch, Batch
 from gaitzoo.models.task import Task
+from gaitzoo.targets.base import Target
 
-
-class Batch(NamedTuple):
-    """For a model with an encoder, `x` holds its output; otherwise the samples."""
-
-    x: Tensor
-    labels: Tensor
-    indices: Tensor  # places in the split, for models that weight samples
+BLUEPRINT = "gaitzoo"  # the key under which a checkpoint says how to build its model
 
 
 class GaitModel(LightningModule):
-    """samples -> `encoder` -> `features` -> `classify` -> logits.
+    """A LightningModule from samples to logits: `encoder`, then `features`, then `classify`.
 
-    An encoder is frozen, so its output is computed once and cached, for `copies` fixed variants
-    of each sample. A model without one has its batches varied as it trains.
+    Any loader of `(samples, labels)` will train it. gaitzoo's own DataModule is quicker for a model
+    with an encoder: that part is frozen, so its output is computed once and cached, for a few fixed
+    copies of each sample.
+
+    Args:
+        task: What it is built for.
+        encoder: A frozen first part, such as an image backbone.
+        augmented: How many augmented copies of each sample the encoder's cache holds.
+
+    Attributes:
+        sides: 2 if it trains on mirror images too, and otherwise 1.
+        scored_sides: 2 if each prediction is averaged with that of the mirror image.
+        copies: How many fixed copies of each sample it trains on.
+        blueprint: The arguments by which `create_model` built it.
+        parent: The config of the weights that it started from, as plain values, if there were any.
     """
 
     default_input: ClassVar[Input]
     accepts: ClassVar[tuple[str, ...]] = ()  # input kinds besides the default's
     default_classes: ClassVar[int] = 6
-    trainer_needs: ClassVar[dict[str, Any]] = {}
+    trainer_needs: ClassVar[dict[str, Any]] = {}  # settings that override a recipe's
     distributable: ClassVar[bool] = True
 
     def __init__(self, task: Task, encoder: nn.Module | None = None, augmented: int = 0) -> None:
         super().__init__()
         self.task, self.encoder = task, encoder
-        self.sides = 2 if task.mirrored_classes else 1
+        self.sides = 2 if task.target.can_mirror else 1
+        self.scored_sides = self.sides
         self.copies = self.sides + augmented if encoder else 1
-        self.scored_sides = self.sides  # with 2, each prediction is averaged with its mirror's
-        self.class_weights = torch.ones(task.num_classes)
+        self.blueprint: dict[str, Any] = {}
+        self.parent: dict[str, Any] | None = None
 
-    def weigh_classes(self, labels: Tensor) -> None:
-        """Set `class_weights` so that each class of these training labels weighs the same in all.
+    @property
+    def input(self) -> Input:
+        """How recordings become its samples: `model.input.samples(recording).values`."""
+        return self.task.input
 
-        The weights' mean over the labels is 1. The DataModule calls this before training.
-        """
-        if not self.task.balance_classes:
-            return
-        counts = torch.bincount(labels, minlength=self.task.num_classes).float()
-        if self.task.mirrored_classes and not self.encoder:  # half are mirrored as it trains
-            counts = (counts + counts[list(self.task.mirrored_classes)]) / 2
-        present = counts > 0
-        self.class_weights = torch.where(present, counts[present].mean() / counts, 1)
+    @property
+    def target(self) -> Target:
+        """What it predicts."""
+        return self.task.target
+
+    # What a subclass provides
 
     def features(self, encoded: Tensor) -> Tensor:
-        """(N, E): what the classifier sees, and what `embed` returns."""
+        """The embeddings (N, E): what the last layer sees, and what `embed` returns."""
         raise NotImplementedError
 
     def classify(self, features: Tensor) -> Tensor:
-        """(N, classes): logits from features."""
+        """The logits (N, classes) for some embeddings."""
         raise NotImplementedError
 
     def augment(self, samples: Tensor) -> Tensor:
-        """Random changes to a batch that keep its labels."""
+        """Random changes to a training batch that keep its labels. By default there are none."""
         return samples
+
+    # From samples to logits
+
+    def forward(self, samples: Tensor) -> Tensor:
+        """The logits (N, classes) for samples (N, *input.shape)."""
+        return self.outputs(samples)[0]
+
+    def outputs(self, batch: Tensor | AnyBatch) -> tuple[Tensor, Tensor]:
+        """The logits and the embeddings for samples, or for a batch from any loader.
+
+        With test-time augmentation, each is the mean of the sample's and its mirror image's.
+        """
+        sides = self._encoded_sides(batch)
+        embeddings = [self.features(side) for side in sides]
+        logits = [self.classify(each) for each in embeddings]
+        if len(sides) == 2:
+            logits[1] = self.target.mirror_logits(logits[1])
+        return torch.stack(logits).mean(0), torch.stack(embeddings).mean(0)
+
+    def encode(self, samples: Tensor, copy: int = 0) -> Tensor:
+        """One copy of the samples, as `features` takes it.
+
+        Copy 0 is the samples as they are. Odd copies are mirrored, and later ones are augmented.
+        """
+        samples = samples.float()
+        if copy % self.sides:
+            samples = self.input.mirror(samples)
+        if copy >= self.sides:
+            samples = self.augment(samples)
+        if not self.encoder:
+            return samples
+        # Rounded as the cache rounds it, so that training and prediction see the same numbers.
+        return self.encoder(samples).half().float()
 
     def example(self, count: int = 2) -> Tensor:
         """Random samples of the input's shape and type."""
-        input = self.task.input
-        values = torch.rand(count, *input.shape, device=self.device)
-        return (255 * values).byte() if input.dtype == "uint8" else values
+        values = torch.rand(count, *self.input.shape, device=self.device)
+        return (255 * values).byte() if self.input.dtype == "uint8" else values
 
-    def encode(self, samples: Tensor, copy: int = 0) -> Tensor:
-        """Copy 0 is the samples as they are; odd copies are mirrored; later ones are augmented."""
-        samples = samples.float()
-        if copy % self.sides:
-            samples = self.task.input.mirror(samples)
-        if copy >= self.sides:
-            samples = self.augment(samples)
-        # Rounded as the cache rounds it, so that training and prediction see the same numbers.
-        return self.encoder(samples).half().float() if self.encoder else samples
+    def _encoded_sides(self, batch: Tensor | AnyBatch) -> Sequence[Tensor]:
+        if isinstance(batch, Batch) and self.encoder:
+            return [side.float() for side in (batch.x, batch.mirrored) if side is not None]
+        samples = batch if isinstance(batch, Tensor) else batch[0]
+        return [self.encode(samples, side) for side in range(self.scored_sides)]
 
-    def labels_of_copy(self, labels: Tensor, copy: Tensor | int) -> Tensor:
+    # Training
+
+    def weigh_samples(self, labels: Tensor) -> None:
+        """Suit the target's weights to a training set's labels. The DataModule calls this."""
+        if self.sides == 2 and not self.encoder:  # half of them are mirrored as it trains
+            labels = torch.cat([labels, self.target.mirror_truth(labels)])
+        self.task = replace(self.task, target=self.target.weighted_for(labels))
+
+    def labels_of_copy(self, labels: Tensor, copy: int) -> Tensor:
         """The labels of a copy of some samples. In a mirrored one, sides trade places."""
-        if not self.task.mirrored_classes:
-            return labels
-        mirrored = labels.new_tensor(self.task.mirrored_classes)[labels]
-        return torch.where(torch.as_tensor(copy, device=labels.device) % 2 == 1, mirrored, labels)
+        return self.target.mirror_truth(labels) if copy % self.sides else labels
 
-    def varied(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """A training batch's inputs and labels, half of them mirrored and all augmented."""
-        x, labels = batch.x.float(), batch.labels
-        if self.encoder:
-            return x, labels
+    def varied(self, batch: AnyBatch) -> tuple[Tensor, Tensor]:
+        """A training batch as `features` takes it, half mirrored and all augmented, with labels."""
+        samples, labels = batch[0].float(), batch[1].long()
+        if isinstance(batch, Batch) and self.encoder:  # its copies were varied as they were cached
+            return samples, labels
         with torch.autocast(self.device.type, enabled=False):
             if self.sides == 2:
-                flip = torch.rand(len(x), device=x.device) < 0.5
-                x = x.index_put((flip,), self.task.input.mirror(x[flip]))
-                labels = self.labels_of_copy(labels, flip.long())
-            return self.augment(x), labels
+                flip = torch.rand(len(samples), device=samples.device) < 0.5
+                samples = samples.index_put((flip,), self.input.mirror(samples[flip]))
+                labels = torch.where(flip, self.target.mirror_truth(labels), labels)
+            if not self.encoder or self.copies > self.sides:
+                samples = self.augment(samples)
+        return self.encode(samples), labels
 
-    def judge(self, sides: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        """Logits and embeddings from encoded copy 0 and, if it is scored too, copy 1."""
-        features = [self.features(side) for side in sides]
-        logits = [self.classify(each) for each in features]
-        if len(sides) == 2:
-            logits[1] = logits[1][:, list(self.task.mirrored_classes or ())]
-        return torch.stack(logits).mean(0), torch.stack(features).mean(0)
+    # Lightning's hooks
 
-    def read_out(self, samples: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits and embeddings of samples, averaged with their mirror images' if scored."""
-        return self.judge([self.encode(samples, side) for side in range(self.scored_sides)])
+    def predict_step(self, batch: Tensor | AnyBatch, batch_idx: int = 0) -> Tensor:
+        """The logits, as `forward` gives them."""
+        return self.outputs(batch)[0]
 
-    def forward(self, samples: Tensor) -> Tensor:
-        return self.read_out(samples)[0]
+    def validation_step(self, batch: AnyBatch, batch_idx: int) -> None:
+        """Log `val_loss`, and the target's metrics, such as `val_accuracy`."""
+        self._log_metrics("val", batch)
 
-    def predict_step(self, batch: Batch, batch_idx: int = 0) -> Tensor:
-        return self.classify(self.features(batch.x.float()))
+    def test_step(self, batch: AnyBatch, batch_idx: int) -> None:
+        """Log `test_loss`, and the target's metrics, such as `test_accuracy`."""
+        self._log_metrics("test", batch)
 
-    def validation_step(self, batch: Batch, batch_idx: int) -> None:
-        self._log_accuracy("val_accuracy", batch)
+    def _log_metrics(self, stage: str, batch: AnyBatch) -> None:
+        logits, labels = self.predict_step(batch), batch[1].long()
+        metrics = {"loss": self.target.losses(logits, labels).mean()}
+        metrics |= self.target.batch_metrics(logits, labels)
+        named = {f"{stage}_{name}": value for name, value in metrics.items()}
+        self.log_dict(named, batch_size=len(labels), sync_dist=True)
 
-    def test_step(self, batch: Batch, batch_idx: int) -> None:
-        self._log_accuracy("test_accuracy", batch)
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Store how to build the model again, as plain values."""
+        checkpoint[BLUEPRINT] = {"arguments": self.blueprint, "parent": self.parent}
 
-    def _log_accuracy(self, name: str, batch: Batch) -> None:
-        right = self.predict_step(batch).argmax(1) == batch.labels
-        self.log(name, right.float().mean(), batch_size=len(right), sync_dist=True)
+    @classmethod
+    def load_from_checkpoint(  # type: ignore[override]
+        cls,
+        checkpoint_path: Any,
+        map_location: Any = "cpu",
+        strict: bool = True,
+        weights_only: bool = True,
+    ) -> Self:
+        """The model that a Trainer's checkpoint holds.
+
+        Args:
+            checkpoint_path: A file that Lightning saved.
+            map_location: The device to put the model on.
+            strict: Whether the checkpoint must hold exactly the model's weights.
+            weights_only: A checkpoint is always read as tensors and plain values, never as code.
+
+        Raises:
+            GaitzooError: If it is not a checkpoint of this class of model.
+        """
+        from gaitzoo.models.factory import build_model
+
+        checkpoint = torch.load(checkpoint_path, "cpu", weights_only=True)
+        saved = checkpoint.get(BLUEPRINT, {})
+        if not saved.get("arguments"):
+            raise GaitzooError(f"{checkpoint_path} holds no model that create_model made.")
+        model = build_model(**saved["arguments"], pretrained_backbones=False)
+        if not isinstance(model, cls):
+            raise GaitzooError(f"{checkpoint_path} holds a {model.blueprint['name']}.")
+        model.parent = saved["parent"]
+        model.on_load_checkpoint(checkpoint)
+        model.load_state_dict(checkpoint["state_dict"], strict=strict)
+        return model.to(map_location or "cpu")

@@ -1,14 +1,15 @@
-"""Learning by boosting: SAMME over any base network."""
+"""Learning by boosting: SAMME, the form of AdaBoost for many classes, over any base network."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from gaitzoo.models.base import Batch, GaitModel
-from gaitzoo.models.gradient import finite, make_optimizer, one_cycle, weighted_loss
+from gaitzoo.models.base import GaitModel
+from gaitzoo.models.batch import AnyBatch, Batch, BatchDataset, InMemory
+from gaitzoo.models.optimizing import batch_loss, normalising, scheduled
 from gaitzoo.models.task import Task
 
 MOST_MEMBERS = 15
@@ -16,11 +17,12 @@ SHRINKAGE = 0.3  # of each reweighting: at full strength, the next member sees o
 JITTER = 0.5  # the range of the circle map's change to the first weights, which average 1
 LEAST_FIRST_SAY = 1e-3  # so that an ensemble is never left with no voter
 SCORING_BATCH = 512
+ORBIT_START = 0.7  # any point will do
 
 
 def circle_map(count: int, a: float = 0.5, b: float = 0.2) -> Tensor:
     """An orbit of x' = (x + b - a / (2 pi) sin(2 pi x)) mod 1."""
-    orbit = [0.7]
+    orbit = [ORBIT_START]
     while len(orbit) < count:
         x = orbit[-1]
         orbit.append((x + b - a / (2 * math.pi) * math.sin(2 * math.pi * x)) % 1)
@@ -35,8 +37,16 @@ def samme_alpha(error: float, classes: int) -> float:
 class Boosted(GaitModel):
     """Trains `members` networks in turn, which share the Trainer's epochs equally.
 
-    `make_member(k)` builds the k-th, from samples to features (N, E). Boosting stops early when
-    `patience` members in a row have not lowered the ensemble's error on the training samples.
+    Each is trained with more weight on the samples that the last one got wrong. Since that needs
+    every sample's place, a plain loader is read into memory once, and batches are drawn from there.
+
+    Args:
+        task: What it is built for.
+        make_member: Builds the k-th network, from samples to features (N, E).
+        members: How many there may be.
+        patience: Boosting stops once this many in a row have not lowered the ensemble's error on
+            the training samples.
+        circle_map: Whether to perturb the first weights by an orbit of the circle map.
     """
 
     distributable = False
@@ -56,13 +66,12 @@ class Boosted(GaitModel):
         with torch.no_grad():
             self.width = self.members[0].eval()(self.encode(self.example())).shape[1]
         self.members.train()
-        self.classifier = nn.ModuleList(
-            nn.Linear(self.width, task.num_classes) for _ in self.members
-        )
+        self.classifier = nn.ModuleList(task.target.head(self.width) for _ in self.members)
         self.register_buffer("alphas", torch.eye(members)[0])
         self.register_load_state_dict_post_hook(lambda module, _: module._count_voters())
         self._count_voters()
         self.progress: dict[str, Any] = {}  # in checkpoints, not in bundles
+        self._samples: BatchDataset | None = None  # while it trains
 
     def _count_voters(self) -> None:
         self.voters = self.alphas.nonzero().flatten().tolist()
@@ -80,81 +89,102 @@ class Boosted(GaitModel):
     def _epochs_each(self) -> int:
         return max(1, (self.trainer.max_epochs or 1) // len(self.members))
 
-    def on_train_start(self) -> None:
-        count = len(self.trainer.train_dataloader.dataset)  # type: ignore[union-attr]
-        if not self.trainer.global_step:
-            weights = self.class_weights[self._training_labels()]
-            if self.perturbed:
-                weights = weights * (1 - JITTER / 2 + JITTER * circle_map(count))
-            votes = torch.zeros(count, self.task.num_classes)
-            self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": []}
-            self.alphas.copy_(torch.eye(len(self.members))[0])
-            self._count_voters()
+    @property
+    def _in_training(self) -> int:
+        """The member whose turn it is."""
+        return self.current_epoch // self._epochs_each
 
-    def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+    def on_train_start(self) -> None:
+        """Give every sample its first weight, unless the fit is being resumed."""
+        loader: Any = self.trainer.train_dataloader
+        dataset = getattr(loader, "dataset", None)
+        self._samples = dataset if isinstance(dataset, BatchDataset) else InMemory(loader)
+        if self.trainer.global_step:
+            return
+        labels = self._samples.labels
+        weights = self.target.weights(labels)
+        if self.perturbed:
+            weights = weights * (1 - JITTER / 2 + JITTER * circle_map(len(labels)))
+        votes = torch.zeros(len(labels), self.target.size)
+        self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": []}
+        self.alphas.copy_(torch.eye(len(self.members))[0])
+        self._count_voters()
+
+    def on_train_end(self) -> None:
+        self._samples = None
+
+    def on_train_batch_start(self, batch: AnyBatch, batch_idx: int) -> None:
         if batch_idx == 0:  # Lightning skips on_train_epoch_start on resuming
             self.members.eval()  # finished members keep their BatchNorm statistics
-            self.members[self.current_epoch // self._epochs_each].train()
+            self.members[self._in_training].train()
 
-    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
-        k = self.current_epoch // self._epochs_each
+    def training_step(self, batch: AnyBatch, batch_idx: int) -> Tensor:
+        """The loss of the member whose turn it is, with each sample's own weight."""
+        if not isinstance(batch, Batch):
+            assert self._samples
+            drawn = torch.randint(len(self._samples), (len(batch[0]),))
+            batch = self._samples[drawn.numpy()].to(self.device)
         x, labels = self.varied(batch)
-        logits = self.classifier[k](self.members[k](x))
-        weights = self.progress["weights"].to(self.device)[batch.indices]
-        return finite(weighted_loss(logits, labels, weights, self.task.optimizer.label_smoothing))
+        with normalising(self, len(x)):
+            logits = self._logits_of(self._in_training, x)
+        losses = self.target.losses(logits, labels, self.task.optimizer.label_smoothing)
+        return batch_loss(losses, self.progress["weights"].to(self.device)[batch.indices])
 
-    def on_train_batch_end(self, outputs: Any, batch: Batch, batch_idx: int) -> None:
-        k, epoch = divmod(self.current_epoch, self._epochs_each)
-        if epoch + 1 == self._epochs_each and batch_idx + 1 == self.trainer.num_training_batches:
-            self._weigh(k)
+    def on_train_batch_end(self, outputs: Any, batch: AnyBatch, batch_idx: int) -> None:
+        last_epoch = (self.current_epoch + 1) % self._epochs_each == 0
+        last_batch = (
+            self.trainer.is_last_batch or batch_idx + 1 == self.trainer.num_training_batches
+        )
+        if last_epoch and last_batch:
+            self._finish_member(self._in_training)
 
-    def _weigh(self, k: int) -> None:
-        """Give a finished member its say, and the samples that it gets wrong more weight."""
-        self.members[k].eval()
+    def _logits_of(self, member: int, x: Tensor) -> Tensor:
+        return self.classifier[member](self.members[member](x))
+
+    def _finish_member(self, member: int) -> None:
+        """Give a trained member its say, and the samples that it gets wrong more weight."""
+        assert self._samples
+        self.members[member].eval()
         with torch.no_grad():
-            said = [
-                self.classifier[k](self.members[k](b.x.float())).cpu()
-                for b in self.training_batches()
-            ]
-        labels = self._training_labels()
-        logs, weights = torch.cat(said).float().log_softmax(1), self.progress["weights"]
-        wrong = logs.argmax(1) != labels
+            logits = [self._logits_of(member, x).cpu() for x in self.training_samples()]
+        log_probabilities = torch.cat(logits).float().log_softmax(1)
+        labels, weights = self._samples.labels, self.progress["weights"]
+        wrong = log_probabilities.argmax(1) != labels
+
         # Half an error more either way, or a member that fits its data would have all the say.
         error = float(((weights * wrong).sum() + 0.5) / (len(labels) + 1))
-        alpha = max(samme_alpha(error, self.task.num_classes), 0 if k else LEAST_FIRST_SAY)
-        self.alphas[k] = alpha
+        alpha = max(samme_alpha(error, self.target.size), 0 if member else LEAST_FIRST_SAY)
+        self.alphas[member] = alpha
         self._count_voters()
-        weights = weights * torch.exp(SHRINKAGE * alpha * wrong)
-        votes = self.progress["votes"] + alpha * logs
-        missed = self.class_weights[labels[votes.argmax(1) != labels]]
-        errors = [*self.progress["errors"], float(missed.sum())]
-        self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": errors}
         self.log_dict(
             {"member_error": error, "alpha": alpha}, on_step=False, on_epoch=True, batch_size=1
         )
-        stalled = len(errors) - 1 - errors.index(min(errors)) >= self.patience
-        self.trainer.should_stop = stalled or k + 1 == len(self.members)
 
-    def _training_labels(self) -> Tensor:
-        return torch.cat([batch.labels for batch in self.training_batches()]).cpu()
+        weights = weights * torch.exp(SHRINKAGE * alpha * wrong)
+        votes = self.progress["votes"] + alpha * log_probabilities
+        missed = self.target.weights(labels[votes.argmax(1) != labels])
+        errors = [*self.progress["errors"], float(missed.sum())]
+        self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": errors}
+        members_since_best = len(errors) - 1 - errors.index(min(errors))
+        if members_since_best >= self.patience or member + 1 == len(self.members):
+            self.trainer.should_stop = True
 
-    def training_batches(self) -> Any:
-        """Every training sample once, in order and not augmented."""
-        split = self.trainer.train_dataloader.dataset  # type: ignore[union-attr]
-        for indices in torch.arange(len(split)).split(SCORING_BATCH):
-            yield Batch(*(part.to(self.device) for part in split[indices.numpy()]))
+    def training_samples(self) -> Iterator[Tensor]:
+        """Every training sample once, in batches, in order and not augmented."""
+        assert self._samples
+        for indices in torch.arange(len(self._samples)).split(SCORING_BATCH):
+            yield self._samples[indices.numpy()].x.to(self.device).float()
 
     def configure_optimizers(self) -> Any:
-        """One optimiser serves all: only the member in training has gradients."""
-        optimizer = make_optimizer(self.task.optimizer, self.parameters())
-        if self.task.optimizer.schedule == "constant":
-            return optimizer
-        steps = int(self.trainer.estimated_stepping_batches) // (self.trainer.max_epochs or 1)
-        steps = max(1, steps * self._epochs_each)
-        rate = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda s: one_cycle(s % steps, steps))
-        return {"optimizer": optimizer, "lr_scheduler": {"scheduler": rate, "interval": "step"}}
+        """One optimiser serves all, as only the member in training has gradients.
+
+        Each member gets a cycle of the learning rate.
+        """
+        steps_an_epoch = self.trainer.estimated_stepping_batches // (self.trainer.max_epochs or 1)
+        return scheduled(self.task.optimizer, self.parameters(), steps_an_epoch * self._epochs_each)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_save_checkpoint(checkpoint)
         checkpoint["boosting"] = self.progress
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:

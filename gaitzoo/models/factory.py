@@ -1,4 +1,4 @@
-"""Models by name."""
+"""Untrained models by name."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,9 +10,10 @@ from gaitzoo.inputs import Input
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.task import Optimizer, Task
 from gaitzoo.nets.backbone import backbones
+from gaitzoo.targets.classes import Classes
 
 
-def create_model(
+def build_model(
     name: str,
     num_classes: int | None = None,
     *,
@@ -21,20 +22,9 @@ def create_model(
     mirror: bool | Sequence[int] = True,
     balance_classes: bool = True,
     pretrained_backbones: bool = True,
-    **settings: Any,
+    settings: dict[str, Any] | None = None,
 ) -> GaitModel:
-    """An untrained model, as a LightningModule.
-
-    Args:
-        name: A name from `gaitzoo list models`.
-        num_classes: By default, that of the model's paper.
-        input: Changes to the model's default input.
-        optimizer: Changes to the default optimiser.
-        mirror: Whether to train on mirrored walks too, or the class that each class becomes in a
-            mirror.
-        balance_classes: Whether every class weighs the same under gaitzoo's DataModule.
-        pretrained_backbones: Whether to fetch the weights of its image backbones.
-        **settings: The model's own settings.
+    """An untrained model. `gaitzoo.create_model` describes the arguments.
 
     Raises:
         GaitzooError: If the name or a setting is unknown, or the input does not suit the model.
@@ -42,15 +32,25 @@ def create_model(
     kind = model_class(name)
     num_classes = num_classes or kind.default_classes
     chosen = model_input(name, input or {})
-    classes = range(num_classes) if mirror is True else mirror or ()
-    task = Task(
-        num_classes,
-        chosen,
-        tuple(classes) if classes and has_mirror(chosen) else None,
-        validate(Optimizer, optimizer or {}, "the optimizer settings"),
-        balance_classes,
-    )
-    model = kind(task, **model_settings(name, settings))
+    mirrored = list(range(num_classes) if mirror is True else mirror or ())
+    if not has_mirror(chosen):
+        mirrored = []
+    # Until a model is saved, its classes go by their numbers.
+    names = [str(number) for number in range(num_classes)]
+    target = Classes(names, mirrored=mirrored or None, balanced=balance_classes)
+    task = Task(target, chosen, validate(Optimizer, optimizer or {}, "the optimizer settings"))
+    settings = model_settings(name, settings or {})
+
+    model = kind(task, **settings)
+    model.blueprint = {
+        "name": name,
+        "num_classes": num_classes,
+        "input": chosen.model_dump(mode="json"),
+        "optimizer": task.optimizer.model_dump(mode="json"),
+        "mirror": mirrored,
+        "balance_classes": balance_classes,
+        "settings": settings,
+    }
     if pretrained_backbones:
         for backbone in backbones(model).values():
             backbone.fetch()

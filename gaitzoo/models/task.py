@@ -7,10 +7,19 @@ from pydantic import Field
 
 from gaitzoo.core.settings import Settings
 from gaitzoo.inputs import Input
+from gaitzoo.targets.base import Target
 
 
 class Optimizer(Settings):
-    """The `optimizer` section of a recipe."""
+    """The `optimizer` section of a recipe.
+
+    Attributes:
+        name: The optimiser. SGD has momentum.
+        lr: The highest learning rate.
+        weight_decay: As that optimiser applies it.
+        schedule: `one-cycle` raises the rate over the first eighth of the steps, then lowers it.
+        label_smoothing: The share of each label that is spread over all the classes.
+    """
 
     name: Literal["adamw", "adam", "sgd"] = "adamw"
     lr: float = Field(1e-3, gt=0)
@@ -21,11 +30,19 @@ class Optimizer(Settings):
 
 @dataclass(frozen=True)
 class Task:
-    """The classes, the input and the way of training that a model is built for."""
+    """What a model is built for.
 
-    num_classes: int
+    Attributes:
+        target: What it predicts.
+        input: How recordings become its samples. `input.shape` is that of one sample.
+        optimizer: How it is trained.
+    """
+
+    target: Target
     input: Input
-    # The class that each class becomes in a mirror; None if samples must not be mirrored.
-    mirrored_classes: tuple[int, ...] | None = None
     optimizer: Optimizer = field(default_factory=Optimizer)
-    balance_classes: bool = True  # whether every class weighs the same in training
+
+    @property
+    def num_classes(self) -> int:
+        """How many logits the model gives."""
+        return self.target.size

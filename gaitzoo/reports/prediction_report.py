@@ -1,57 +1,68 @@
 """`predict --report`: each input as the model saw it, the probabilities, and what drove them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from gaitzoo.core.files import write_text
-from gaitzoo.data.preprocessing import preprocess
 from gaitzoo.gait.features import FEATURES
 from gaitzoo.inference.fused import FusedPredictor
-from gaitzoo.inference.predictor import Prediction, Predictor
+from gaitzoo.inference.prediction import Prediction
+from gaitzoo.inference.predictor import Predictor
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows
 from gaitzoo.recordings import Array
 from gaitzoo.reports.page import check_report_path, embedded, figure, render
 from gaitzoo.reports.previews import show_poses, show_row
 
 MOST_DRAWN = 50  # inputs; the rest get their numbers only
+MOST_CLASSES = 10  # the likeliest, for a model of many people
 
 
 def write_report(
-    path: str | Path,
-    predictor: Predictor | FusedPredictor,
-    sources: Sequence[Any],
-    predictions: Sequence[Prediction],
-    **options: Any,
+    path: str | Path, predictor: Predictor | FusedPredictor, predictions: Sequence[Prediction]
 ) -> None:
+    """Write one page that shows each input as the model saw it, and what drove the answer.
+
+    Args:
+        path: A free name, or that of an earlier page of predictions.
+        predictor: The model, from `gaitzoo.load`.
+        predictions: What it said. They carry their samples, so nothing is read again.
+
+    Raises:
+        GaitzooError: If another kind of file has that name.
+    """
     check_report_path(Path(path))
-    entries = []
-    for index, (source, prediction) in enumerate(zip(sources, predictions, strict=True)):
-        parts = [(predictor, source)]
-        if isinstance(predictor, FusedPredictor):
-            parts = [
-                (predictor.sources[name], each) for name, each in source.items() if each is not None
-            ]
-        drawn = [_picture(*part, options) for part in parts] if index < MOST_DRAWN else []
-        likeliest = sorted(prediction.probabilities.items(), key=lambda item: -item[1])[:10]
-        entries.append(
-            {"said": prediction, "likeliest": likeliest, "pictures": filter(None, drawn)}
-        )
+    entries = [
+        {
+            "said": said,
+            "likeliest": Counter(said.probabilities).most_common(MOST_CLASSES),
+            "pictures": _pictures_of(predictor, said) if index < MOST_DRAWN else [],
+        }
+        for index, said in enumerate(predictions)
+    ]
     card = predictor.config.card
-    cautions = ["This model was trained on simulated data only." * card.simulated, card.limits]
+    cautions = ["This model was trained on simulated data only."] if card.simulated else []
+    if card.limits:
+        cautions.append(card.limits)
     title = f"Predictions of {predictor.config.model}"
-    page = render("prediction.html", title=title, cautions=filter(None, cautions), entries=entries)
+    page = render("prediction.html", title=title, cautions=cautions, entries=entries)
     write_text(Path(path), page)
 
 
-def _picture(predictor: Any, source: Any, options: dict[str, Any]) -> str | None:
-    if not (made := preprocess(predictor.input, (source, predictor.reading(options))).samples):
-        return None
-    samples = made.values
-    logits = predictor.engine(samples)[0]
-    label = int(logits.mean(0).argmax())
+def _pictures_of(predictor: Predictor | FusedPredictor, said: Prediction) -> list[str]:
+    if isinstance(predictor, FusedPredictor):
+        sources = said.sources.items()
+        return [p for name, each in sources for p in _pictures_of(predictor.sources[name], each)]
+    if said.samples is None or said.sample_logits is None:
+        return []
+    label = int(np.argmax(list(said.probabilities.values())))
+    return [_picture(predictor, said.samples.values, said.sample_logits, label)]
+
+
+def _picture(predictor: Predictor, samples: Array, logits: Array, label: int) -> str:
+    """The sample that shows the likeliest class most clearly, and what in it drove that."""
     clearest = samples[(logits[:, label] - logits.mean(1)).argmax()]
     heat = None
     if model := getattr(predictor.engine, "model", None):  # an export has no gradients

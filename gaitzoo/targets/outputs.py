@@ -1,4 +1,4 @@
-"""From a network's outputs for each cycle, window or frame to one line for each recording."""
+"""The one table of outputs: a line for each recording, pooled from its samples'."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -39,7 +39,13 @@ class Outputs:
 
     @classmethod
     def of_samples(
-        cls, logits: Array, embeddings: Array, counts: Array, spans: Array, prototypes: Array
+        cls,
+        logits: Array,
+        embeddings: Array,
+        counts: Array,
+        spans: Array,
+        prototypes: Array,
+        shortest_part: float = SHORTEST_PART,
     ) -> Self:
         """Pool the outputs of consecutive recordings' samples.
 
@@ -49,11 +55,12 @@ class Outputs:
             counts: How many of the samples each recording has.
             spans: (samples, 2), the seconds that each sample stands for; NaN where it has none.
             prototypes: (classes, features), each class's mean embedding.
+            shortest_part: The seconds that a run of one class must last to be a part.
         """
         owners, parts = [], []
         for owner, (start, count) in enumerate(zip(_starts(counts), counts, strict=True)):
             own = slice(start, start + count)
-            found = parts_of(logits[own].argmax(1), spans[own])
+            found = parts_of(logits[own].argmax(1), spans[own], shortest_part)
             owners += [owner] * len(found)
             parts += [start + samples for samples in found]
 
@@ -73,7 +80,7 @@ class Outputs:
         )
 
 
-def parts_of(classes: Array, spans: Array) -> list[Array]:
+def parts_of(classes: Array, spans: Array, shortest: float) -> list[Array]:
     """The samples of each lasting run of one class; none unless there are two classes among them.
 
     Runs of one class that only a brief run of another divides are one part.
@@ -83,7 +90,7 @@ def parts_of(classes: Array, spans: Array) -> list[Array]:
     runs = np.split(np.arange(len(classes)), np.flatnonzero(np.diff(classes)) + 1)
     parts: list[Array] = []
     for run in runs:
-        if not np.diff(spans[run]).sum() >= SHORTEST_PART:  # NaN, for samples with no times
+        if not np.diff(spans[run]).sum() >= shortest:  # NaN, for samples with no times
             continue
         if parts and classes[parts[-1][0]] == classes[run[0]]:
             parts[-1] = np.r_[parts[-1], run]

@@ -10,64 +10,61 @@ import pytorch_lightning as pl
 import torch
 from torch.utils.data import DataLoader, TensorDataset
 
-from gaitzoo.inference.bundle import PROTOTYPES, Config, write_bundle
 from gaitzoo.inference.engine import TorchEngine
 from gaitzoo.inference.loading import load
-from gaitzoo.inference.state import named_backbones, tensors_of
-from gaitzoo.models.base import Batch, GaitModel
-from gaitzoo.models.factory import create_model, model_settings
+from gaitzoo.inference.pretrained import create_model
+from gaitzoo.models.base import GaitModel
+from gaitzoo.training.saving import save
 
 CLASSES, SAMPLES = ["a", "b", "c"], 12
-
-
-class _Batches(TensorDataset):
-    def __getitem__(self, index: Any) -> Any:
-        return Batch(*super().__getitem__(index))
+# Between logits: a frozen encoder's output is rounded to half precision, and a saved one is exact.
+BATCH_TOLERANCE, SAVING_TOLERANCE = 5e-3, 1e-5
 
 
 def check_model(name: str, input: dict[str, Any] | None = None, **settings: Any) -> None:
-    """Raise AssertionError unless the model trains, saves, loads and predicts as the zoo needs."""
+    """Check that a model trains, saves, loads and predicts as the zoo needs.
+
+    Args:
+        name: Its registered name.
+        input: Changes to its default input.
+        **settings: Its own settings.
+
+    Raises:
+        AssertionError: With what it does wrong.
+    """
     torch.manual_seed(0)
     model = create_model(name, len(CLASSES), input=input, **settings)
-    samples = model.example(SAMPLES)
-    before = TorchEngine(model)(samples.numpy())[0]
-    _train_a_step(model.cpu(), samples)
+    samples = model.example(SAMPLES).numpy()
+    before = TorchEngine(model)(samples).logits
+    _train_a_step(model.cpu(), torch.from_numpy(samples))
+
     engine = TorchEngine(model)
-    logits, embeddings = engine(samples.numpy())
+    logits, embeddings = engine(samples)
     _expect(logits.shape == (SAMPLES, len(CLASSES)), f"its logits have the shape {logits.shape}")
     _expect(embeddings.ndim == 2, f"its features have the shape {embeddings.shape}, not (N, E)")
     _expect(np.isfinite(logits).all(), "its logits are not finite")
     _expect(not np.array_equal(before, logits), "a training step changed nothing")
-    alone = np.concatenate([engine(sample[None].numpy())[0] for sample in samples[:3]])
-    _expect(
-        np.allclose(alone, logits[:3], atol=5e-3), "a prediction depends on its batch, or on chance"
-    )
+    alone = np.concatenate([engine(sample[None]).logits for sample in samples[:3]])
+    same_alone = np.allclose(alone, logits[:3], atol=BATCH_TOLERANCE)
+    _expect(same_alone, "a prediction depends on its batch, or on chance")
 
-    config = Config(
-        model=name,
-        parameters=model_settings(name, settings),
-        classes=CLASSES,
-        mirrored_classes=model.task.mirrored_classes,
-        preprocessing=model.task.input.model_dump(mode="json"),
-        backbones=named_backbones(model),
-    )
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "model"
-        write_bundle(folder, config, tensors_of(model) | {PROTOTYPES: embeddings[: len(CLASSES)]})
-        loaded = load(folder).engine(samples.numpy())[0]
-    _expect(np.allclose(loaded, logits, atol=1e-5), "it predicts otherwise after a save and a load")
+        loaded = load(save(model, Path(scratch) / "model", CLASSES)).engine(samples).logits
+    same_loaded = np.allclose(loaded, logits, atol=SAVING_TOLERANCE)
+    _expect(same_loaded, "it predicts otherwise after a save and a load")
 
 
 def _train_a_step(model: GaitModel, samples: torch.Tensor) -> None:
-    with torch.no_grad():
-        data = _Batches(
-            model.encode(samples), torch.arange(SAMPLES) % len(CLASSES), torch.arange(SAMPLES)
-        )
-    quiet: dict[str, Any] = dict.fromkeys(
-        ("logger", "enable_checkpointing", "enable_progress_bar", "enable_model_summary"), False
-    )
+    data = TensorDataset(samples, torch.arange(SAMPLES) % len(CLASSES))
     with warnings.catch_warnings(action="ignore"):
-        trainer = pl.Trainer(max_epochs=1, devices=1, **quiet)
+        trainer = pl.Trainer(
+            max_epochs=1,
+            devices=1,
+            logger=False,
+            enable_checkpointing=False,
+            enable_progress_bar=False,
+            enable_model_summary=False,
+        )
         trainer.fit(model.train(), DataLoader(data, batch_size=SAMPLES))
 
 

@@ -1,13 +1,12 @@
 """The one DataModule: rows, split by a protocol, preprocessed for a model, cached and batched."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
-from torch.utils.data import DataLoader, Dataset, DistributedSampler
+from torch.utils.data import DataLoader, DistributedSampler
 
 from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
@@ -17,19 +16,28 @@ from gaitzoo.data.dataset import Row
 from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, Protocol
-from gaitzoo.data.sources import open_source
-from gaitzoo.models.base import Batch, GaitModel
+from gaitzoo.data.sources import as_path, open_source
+from gaitzoo.models.base import GaitModel
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
-from gaitzoo.training.encoding import encoded_copies, take
+from gaitzoo.targets.classes import Classes
+from gaitzoo.training.encoding import EncodedSamples
 from gaitzoo.training.sidedness import check_mirror
 
 SMALLEST_BATCH = 8  # that `least_batches` may ask for: BatchNorm needs a few samples
 
 
 class GaitDataModule(LightningDataModule):
-    """Serves one fold to whichever model the Trainer holds, or to `model`."""
+    """Serves one fold to whichever model the Trainer holds. `create_datamodule` makes one.
+
+    Attributes:
+        classes: The labels, in the order of the model's logits.
+        simulated: Whether gaitzoo's simulator made the recordings.
+        prepared: The rows' samples, once it has been set up for a model.
+        fold: Which rows train, validate and test, likewise.
+        least_batches: In an epoch. A small data set gets smaller batches to make so many.
+    """
 
     def __init__(
         self,
@@ -41,6 +49,7 @@ class GaitDataModule(LightningDataModule):
         workers: int = 0,
         seed: int = 0,
         model: GaitModel | None = None,
+        simulated: bool = False,
     ) -> None:
         super().__init__()
         self.protocol, self.reading = protocol or Protocol(), reading or Reading()
@@ -48,37 +57,50 @@ class GaitDataModule(LightningDataModule):
         self.batch_size, self.workers, self.seed, self.model = batch_size, workers, seed, model
         self.prepared: Prepared | None = None
         self.fold: Fold | None = None
+        self.target, self.simulated = Classes(self.classes), simulated
         self.least_batches = 0
 
     @property
     def num_classes(self) -> int:
+        """How many classes a model for this data needs."""
         return len(self.classes)
 
     def setup(self, stage: str | None = None) -> None:
+        """Preprocess and split the rows for the Trainer's model."""
         model = self.trainer.lightning_module if self.trainer else self.model
         if not isinstance(model, GaitModel):
             raise GaitzooError("Outside a Trainer, pass model=... so that the input is known.")
-        if model.task.num_classes != self.num_classes:
+        self.prepared_for(model)
+
+    def prepared_for(self, model: GaitModel) -> tuple[Prepared, Fold]:
+        """The samples and the fold for a model, which are made if its input is a new one.
+
+        Raises:
+            GaitzooError: If it has another number of classes, or a mirror would confuse two.
+        """
+        if model.target.size != self.num_classes:
             raise GaitzooError(
-                f"The data has {self.num_classes} classes and the model {model.task.num_classes}: "
+                f"The data has {self.num_classes} classes and the model {model.target.size}: "
                 f"create it with num_classes={self.num_classes}."
             )
-        other_input = self.model and self.model.task.input != model.task.input
-        if not self.prepared or other_input:
-            input, mirrored = model.task.input, model.task.mirrored_classes
-            prepared = prepare(self.rows, input, self.reading)
+        other_input = self.model and self.model.input != model.input
+        if not (self.prepared and self.fold) or other_input:
+            prepared = prepare(self.rows, model.input, self.reading)
             fold = self.protocol.split(prepared.rows, self.seed)[0]
-            if mirrored:
-                check_mirror(prepared, [fold], self.protocol, input, mirrored, self.classes)
+            if model.target.can_mirror:
+                twins = model.target.mirror_truth(torch.arange(self.num_classes)).tolist()
+                check_mirror(prepared, [fold], self.protocol, model.input, twins, self.classes)
             self.prepared, self.fold = prepared, fold
             for path, reason in prepared.skipped.items():
                 console.print(f"Left out {path}: {reason}")
         self.model = model
+        return self.prepared, self.fold
 
     def train_dataloader(self) -> DataLoader[Any]:
+        """Shuffled batches of the training rows, in an order that the seed and the epoch set."""
         split = self._split("train")
         assert self.model
-        self.model.weigh_classes(split.labels)
+        self.model.weigh_samples(split.labels)
         trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
         share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
@@ -89,59 +111,36 @@ class GaitDataModule(LightningDataModule):
         return self._loader(split, batches)
 
     def val_dataloader(self) -> DataLoader[Any]:
+        """The validation rows, in order."""
         return self._in_order(self._split("validation"))
 
     def test_dataloader(self) -> DataLoader[Any]:
+        """The test rows, in order."""
         return self._in_order(self._split("test"))
 
     def predict_dataloader(self) -> DataLoader[Any]:
+        """The test rows, in order."""
         return self.test_dataloader()
 
-    def _split(self, part: str) -> "Split":
+    def _split(self, part: str) -> EncodedSamples:
         if not (self.prepared and self.fold and self.model):
             self.setup()
         assert self.prepared and self.fold and self.model
-        at = self.prepared.samples_of(getattr(self.fold, part))
-        index = {label: number for number, label in enumerate(self.classes)}
-        labels = np.array([index.get(row.label, -1) for row in self.prepared.rows])
-        copies = self.model.copies if part == "train" else 1
-        return Split(self.model, self.prepared, at, labels[self.prepared.owners[at]], copies)
+        labels = self.target.encode([row.label for row in self.prepared.rows])
+        rows = getattr(self.fold, part)
+        return EncodedSamples(self.model, self.prepared, rows, part == "train", labels)
 
-    def _in_order(self, split: "Split") -> DataLoader[Any]:
+    def _in_order(self, split: EncodedSamples) -> DataLoader[Any]:
         starts = range(0, len(split), self.batch_size)
         return self._loader(
             split, [np.arange(s, min(s + self.batch_size, len(split))) for s in starts]
         )
 
-    def _loader(self, split: "Split", batches: Any) -> DataLoader[Any]:
+    def _loader(self, split: EncodedSamples, batches: Any) -> DataLoader[Any]:
         # Its own generator: otherwise each new iterator would draw from the training's numbers.
         return DataLoader(
             split, None, sampler=batches, num_workers=self.workers, generator=torch.Generator()
         )
-
-
-class Split(Dataset[Batch]):
-    """Every copy of some samples, indexed a whole batch at a time."""
-
-    def __init__(
-        self, model: GaitModel, prepared: Prepared, at: Array, labels: Array, copies: int
-    ) -> None:
-        self.copies = encoded_copies(model, prepared.samples, copies)
-        self.at, self.encoded = at, model.encoder is not None
-        own = torch.from_numpy(labels)
-        self.labels = torch.cat([model.labels_of_copy(own, copy) for copy in range(copies)])
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def __getitem__(self, indices: Array) -> Batch:
-        indices = np.sort(indices)
-        copy, place = np.divmod(indices, len(self.at))
-        parts = [
-            take(self.copies[c], self.at[place[copy == c]], self.encoded) for c in np.unique(copy)
-        ]
-        x = torch.cat(parts) if len(parts) > 1 else parts[0]
-        return Batch(x, self.labels[indices], torch.from_numpy(indices))
 
 
 class ShuffledBatches(DistributedSampler[Array]):
@@ -166,7 +165,7 @@ class ShuffledBatches(DistributedSampler[Array]):
 
 def create_datamodule(
     name: str,
-    root: str | Path | None = None,
+    root: Any = None,
     *,
     model: GaitModel | None = None,
     protocol: str | dict[str, Any] = "holdout",
@@ -180,7 +179,8 @@ def create_datamodule(
 
     Args:
         name: A name from `gaitzoo list datasets`.
-        root: Its folder, or a manifest. With none, a simulated cohort is served.
+        root: Its folder, or a manifest as a file or a pandas DataFrame. With none, a simulated
+            cohort is served.
         model: The model to serve outside a Trainer, which settles the preprocessing.
         protocol: A protocol's name, or its settings.
         reading: Reading options, such as `{"fps": 25}`.
@@ -192,7 +192,7 @@ def create_datamodule(
     Raises:
         GaitzooError: If there are no recordings, or a setting or a label is faulty.
     """
-    source = open_source(name, None if root is None else Path(root), settings)
+    source = open_source(name, None if root is None else as_path(root), settings)
     if source.simulated:
         console.print(NOTICE)
     chosen = {"name": protocol} if isinstance(protocol, str) else protocol
@@ -206,4 +206,5 @@ def create_datamodule(
         workers=workers,
         seed=seed,
         model=model,
+        simulated=source.simulated,
     )

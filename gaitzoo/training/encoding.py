@@ -1,4 +1,4 @@
-"""Running a model over many samples: its frozen encoder once and for all, the rest on demand."""
+"""A model's frozen encoder, run over a data set once and cached, and batches of its output."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -10,21 +10,66 @@ from torch import Tensor
 from gaitzoo.core.console import progress
 from gaitzoo.core.files import fingerprint
 from gaitzoo.data.cache import Stored, cached, rows_at
-from gaitzoo.inference.batches import batches, joined
-from gaitzoo.inference.engine import as_arrays
+from gaitzoo.data.prepared import Prepared
+from gaitzoo.inference.batches import batches
 from gaitzoo.models.base import GaitModel
+from gaitzoo.models.batch import Batch, BatchDataset
 from gaitzoo.nets.backbone import backbones
 from gaitzoo.recordings import Array
 
 
-def encoded_copies(model: GaitModel, samples: Stored, count: int) -> list[Stored]:
-    """The first `count` copies of the samples as the model's trained part takes them."""
+class EncodedSamples(BatchDataset):
+    """The samples of some rows, as the trained part of a model takes them.
+
+    Args:
+        model: Whose encoder, if it has one, they go through.
+        prepared: The whole data set.
+        rows: Which of its rows.
+        training: If so, every copy that the model trains on is a sample of its own. If not, each
+            sample comes once, with its mirror image where the model scores that too.
+        labels: The truth for each row of the data set.
+    """
+
+    def __init__(
+        self, model: GaitModel, prepared: Prepared, rows: list[int], training: bool, labels: Array
+    ) -> None:
+        self.training, self.has_encoder = training, model.encoder is not None
+        self.at = prepared.samples_of(rows)
+        count = model.copies if training else model.scored_sides
+        self.copies = _encoded_copies(model, prepared.samples, count)
+        own = torch.from_numpy(labels[prepared.owners[self.at]])
+        served = range(model.copies if training else 1)
+        self.labels = torch.cat([model.labels_of_copy(own, copy) for copy in served])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of one sample, as it is stored."""
+        return self.copies[0].values.shape[1:]
+
+    def __getitem__(self, indices: Array) -> Batch:
+        indices = np.sort(indices)
+        copies, places = np.divmod(indices, len(self.at))
+        parts = [self._take(copy, places[copies == copy]) for copy in np.unique(copies)]
+        x = torch.cat(parts) if len(parts) > 1 else parts[0]
+        with_mirror = not self.training and len(self.copies) == 2
+        mirrored = self._take(1, places) if with_mirror else None
+        return Batch(x, self.labels[indices], torch.from_numpy(indices), mirrored)
+
+    def _take(self, copy: int, places: Array) -> Tensor:
+        x = torch.from_numpy(rows_at(self.copies[copy], self.at[places]))
+        # Feature maps are stored channels-last, the layout that is fastest to use.
+        return x.movedim(-1, 1) if self.has_encoder else x
+
+
+def _encoded_copies(model: GaitModel, samples: Stored, count: int) -> list[Stored]:
+    """The encoder's output for the first `count` copies; with no encoder, just the samples."""
     if not model.encoder:
         return [samples]
     weights = [(part.name, part.pooled, part.checksum()) for part in backbones(model).values()]
     copies = []
     for copy in range(count):
-        variant = (copy % model.sides, copy >= model.sides and (copy, _augmentation(model)))
+        augmentation = (copy, _augmentation(model)) if copy >= model.sides else None
+        variant = (copy % model.sides, augmentation)
         key = fingerprint(samples.facts["content"], samples.values.shape, weights, variant)
         copies.append(cached(key, partial(_encode, model, samples, copy)))
     return copies
@@ -45,22 +90,3 @@ def _encode(model: GaitModel, samples: Stored, copy: int) -> Iterator[Array]:
         for at in progress(parts, "Backbone features"):
             encoded = model.encode(torch.from_numpy(rows_at(samples, at)).to(model.device), copy)
             yield encoded.movedim(1, -1).half().cpu().numpy()
-
-
-def take(copy: Stored, at: Array, encoded: bool) -> Tensor:
-    """Rows of a copy. Feature maps are stored channels-last, the layout that is fastest to use."""
-    x = torch.from_numpy(rows_at(copy, at))
-    return x.movedim(-1, 1) if encoded else x
-
-
-def read_out(model: GaitModel, samples: Stored, at: Array) -> tuple[Array, Array]:
-    """Logits and embeddings of the samples at these indices."""
-    copies = encoded_copies(model, samples, model.scored_sides)
-    model.eval()
-
-    def outputs(batch: Array) -> list[Array]:
-        sides = [take(copy, batch, bool(model.encoder)).to(model.device).float() for copy in copies]
-        return as_arrays(model.judge(sides) if model.encoder else model.read_out(sides[0]))
-
-    with torch.inference_mode():
-        return joined(map(outputs, batches(at, copies[0].values.shape[1:])))

@@ -1,9 +1,7 @@
 """A recipe applied to its data: models trained on folds, and their outputs."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from gaitzoo.core.errors import GaitzooError
@@ -15,28 +13,27 @@ from gaitzoo.evaluation.held_out import saves_all_data_model, with_enough_held_o
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.inference.bundle import read_config, read_tensors
 from gaitzoo.inference.loading import find_bundle
+from gaitzoo.inference.pretrained import starting_input, starting_weights
 from gaitzoo.inference.state import start_from
 from gaitzoo.models.base import GaitModel
-from gaitzoo.models.factory import create_model, has_mirror, model_input, model_settings
+from gaitzoo.models.factory import build_model, has_mirror, model_input, model_settings
 from gaitzoo.recordings import Array
-from gaitzoo.targets.outputs import Outputs, class_prototypes, pool
+from gaitzoo.targets.classes import Classes
 from gaitzoo.training.datamodule import GaitDataModule
-from gaitzoo.training.encoding import read_out
 from gaitzoo.training.fitting import fit
 from gaitzoo.training.recipe import Named, Recipe
+from gaitzoo.training.row_scorer import RowScorer
 from gaitzoo.training.sidedness import check_mirror
-
-PROTOTYPE_ROWS = 200  # of each class: enough for a mean
 
 
 def resolve(recipe: Recipe) -> Recipe:
     """The recipe with the model's and the input's defaults written out."""
     name, settings, input = recipe.model.name, recipe.model.settings, recipe.input
     if recipe.weights:
-        start = read_config(find_bundle(recipe.weights))
+        _, start = starting_weights(recipe.weights)
         if start.model != name:
             raise GaitzooError(f"{recipe.weights} are weights of {start.model}, not of {name}.")
-        settings, input = start.parameters | settings, start.preprocessing | input
+        settings, input = start.parameters | settings, starting_input(start, input).model_dump()
     model = Named(name=name, **model_settings(name, settings))
     input = model_input(name, input).model_dump(mode="json")
     return recipe.model_copy(update={"model": model, "input": input})
@@ -67,8 +64,7 @@ class Experiment:
         self.prepared = prepare(self.source.rows, self.input, recipe.reading)
         self.rows = self.prepared.rows
         self.classes = protocol.classes(self.rows)
-        index = {label: number for number, label in enumerate(self.classes)}
-        self.labels = np.array([index.get(row.label, -1) for row in self.rows])
+        self.labels = Classes(self.classes).encode([row.label for row in self.rows])
         folds = protocol.split(self.rows, recipe.seed)
         self.folds = with_enough_held_out(self.rows, folds, protocol, recipe.seed)
         self.saves_all_data = saves_all_data_model(self.rows, folds, protocol)
@@ -84,18 +80,18 @@ class Experiment:
         """The model before training: seeded, and with the starting weights."""
         recipe = self.recipe
         torch.manual_seed(recipe.seed)
-        model = create_model(
+        model = build_model(
             recipe.model.name,
             len(self.classes),
             input=self.input,
             optimizer=recipe.optimizer,
             mirror=self.mirror or False,
             balance_classes=recipe.balance_classes,
-            **recipe.model.settings,
+            settings=recipe.model.settings,
         )
         if self.start and self.parent:
             same_classes = self.parent.classes == self.classes
-            start_from(model, read_tensors(self.start, self.parent), same_classes)
+            start_from(model, self.parent, read_tensors(self.start, self.parent), same_classes)
         return model
 
     def train(self, fold: Fold, folder: Path, title: str) -> GaitModel:
@@ -114,27 +110,10 @@ class Experiment:
 
     def prototypes(self, model: GaitModel, rows: list[int]) -> Array:
         """(classes, features): each class's mean embedding among these rows."""
-        order = np.random.default_rng(0).permutation(rows)
-        by_class = [
-            order[self.labels[order] == k][:PROTOTYPE_ROWS] for k in range(len(self.classes))
-        ]
-        chosen = sorted(np.concatenate(by_class).tolist())
-        _, embeddings, counts = self._read_out(model, chosen)
-        return class_prototypes(pool(embeddings, counts), self.labels[chosen], len(self.classes))
+        return RowScorer(model, self.prepared, self.labels).prototypes(rows)
 
     def outputs(self, model: GaitModel, rows: list[int], prototypes: Array) -> RowOutputs:
-        """A model's outputs for these rows, pooled as they are in prediction."""
-        if not rows:
-            return RowOutputs.none(len(self.classes))
-        logits, embeddings, counts = self._read_out(model, rows)
-        spans = self.prepared.spans[self.prepared.samples_of(rows)]
-        outputs = Outputs.of_samples(logits, embeddings, counts, spans, prototypes)
-        if self.recipe.protocol.name != "gallery-probe":
-            outputs = replace(outputs, embeddings=outputs.embeddings[:, :0])
-        right = logits.argmax(1) == np.repeat(self.labels[rows], counts)
-        hits = np.add.reduceat(right.astype(int), np.cumsum(counts) - counts)
-        return RowOutputs(np.array(rows), outputs, np.stack([hits, counts], 1))
-
-    def _read_out(self, model: GaitModel, rows: list[int]) -> tuple[Array, Array, Array]:
-        at = self.prepared.samples_of(rows)
-        return *read_out(model, self.prepared.samples, at), self.prepared.counts[rows]
+        """A model's outputs for these rows. Only gallery and probe need their embeddings."""
+        matches_embeddings = self.recipe.protocol.name == "gallery-probe"
+        scorer = RowScorer(model, self.prepared, self.labels)
+        return scorer.outputs(rows, prototypes, matches_embeddings)

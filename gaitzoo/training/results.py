@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
 from gaitzoo.data.names import listed
 from gaitzoo.data.splitting import testable
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.evaluation.leaks import Seen, split_leaks
-from gaitzoo.evaluation.metrics import card_scores, model_size
 from gaitzoo.evaluation.run_folder import ALL_DATA, Run
-from gaitzoo.inference.bundle import Config
-from gaitzoo.inference.card import Provenance, file_marks
-from gaitzoo.inference.state import load_tensors, named_backbones
+from gaitzoo.inference.card import Provenance
+from gaitzoo.inference.state import config_of, load_tensors
+from gaitzoo.models.base import GaitModel
+from gaitzoo.targets.class_scores import card_scores
 from gaitzoo.training.experiment import Experiment
 
 
@@ -36,16 +39,12 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
     answers, scores = kept.results()
     leaks = _leaks(experiment)
     rates = {row.options(recipe.reading).fps for row in experiment.rows}
-    config = Config(
-        model=recipe.model.name,
-        parameters=recipe.model.settings,
-        classes=experiment.classes,
-        mirrored_classes=model.task.mirrored_classes,
-        preprocessing=experiment.input.for_prediction().model_dump(mode="json"),
+    config = config_of(
+        model,
+        experiment.classes,
         fps=rates.pop() if len(rates) == 1 else None,
-        healthy=list(rule.healthy),
+        healthy=list(kept.target.healthy),
         domains=rule.domains,
-        backbones=named_backbones(model),
         calibration=rule.calibration,
         card=_card(experiment, trained_on, bool(leaks), card_scores(scores)),
     )
@@ -58,7 +57,7 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
         "leaky": bool(leaks),
         "calibrated": rule.calibration.fitted,
         **scores,
-        **model_size(model),
+        **_model_size(model),
         "seconds": round(seconds, 1),
         "n_skipped": len(prepared.skipped),
         "skipped": prepared.skipped,
@@ -66,20 +65,28 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
     run.write_results(answers, facts, leaks + _lone_classes(experiment))
 
 
+def _model_size(model: GaitModel) -> dict[str, int]:
+    """Parameters, and the operations for one sample (a multiply-add counts as two)."""
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        model.eval().classify(model.features(model.encode(model.example(1))))
+    return {
+        "parameters": sum(parameter.numel() for parameter in model.parameters()),
+        "flops": counter.get_total_flops(),
+    }
+
+
 def _card(
     experiment: Experiment, trained_on: list[int], leaky: bool, scores: dict[str, float]
 ) -> Provenance:
     recipe, source = experiment.recipe, experiment.source
-    digests = [experiment.prepared.digests[index] for index in trained_on]
-    card = Provenance(
+    card = Provenance.of_rows(
+        experiment.prepared,
+        trained_on,
+        experiment.identity,
+        source.simulated,
         **recipe.card.model_dump(),
         dataset=source.name,
         dataset_settings=recipe.data.settings if source.name == recipe.data.name else {},
-        simulated=source.simulated,
-        subjects=list(dict.fromkeys(experiment.rows[index].subject for index in trained_on)),
-        identity=experiment.identity,
-        walks=digests if experiment.identity else [],
-        file_marks=[] if experiment.identity else file_marks(digests),
         protocol=recipe.protocol.name,
         leaky=leaky,
         scores=scores,

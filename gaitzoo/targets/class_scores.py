@@ -1,15 +1,16 @@
-"""Scores, one answer for each row. A score that the tested rows do not define is None."""
+"""The scores of classes, one answer for each row.
+
+A score that the tested rows do not define is None.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch.utils.flop_counter import FlopCounterMode
 from torchmetrics.functional.classification import binary_auroc, multiclass_calibration_error
 
 from gaitzoo.core.files import natural_order
-from gaitzoo.models.base import GaitModel
 from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Answers
 
@@ -73,16 +74,6 @@ def score(answers: Answers) -> dict[str, Any]:
 def card_scores(scores: dict[str, Any]) -> dict[str, float]:
     """The few that a bundle carries."""
     return {name: scores[name] for name in ON_THE_CARD if scores[name] is not None}
-
-
-def model_size(model: GaitModel) -> dict[str, int]:
-    """Parameters, and the operations for one sample (a multiply-add counts as two)."""
-    with FlopCounterMode(display=False) as counter, torch.no_grad():
-        model.eval().classify(model.features(model.encode(model.example(1))))
-    return {
-        "parameters": sum(parameter.numel() for parameter in model.parameters()),
-        "flops": counter.get_total_flops(),
-    }
 
 
 def _per_class(answers: Answers) -> list[dict[str, Any]]:

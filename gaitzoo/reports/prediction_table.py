@@ -1,0 +1,50 @@
+"""`predict --out`: a table with a line for each input."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gaitzoo.core.files import check_replaceable, write_csv
+from gaitzoo.inference.prediction import Prediction
+from gaitzoo.targets.base import described
+
+COLUMNS = ("input", "label", "reason", "error", "strangeness", "person", "parts")
+
+
+def check_table_path(path: Path) -> None:
+    """Refuse a name for a table of predictions if any other kind of file has it.
+
+    Raises:
+        GaitzooError: If writing there would destroy something.
+    """
+    check_replaceable(path, _is_prediction_table, "table of predictions")
+
+
+def write_table(
+    path: str | Path, classes: Sequence[str], predictions: Iterable[Prediction]
+) -> None:
+    """Write predictions as CSV, with a `p_<class>` column for each class.
+
+    Args:
+        path: A free name, or that of an earlier table of predictions.
+        classes: The model's classes.
+        predictions: They are written as they come, and the file appears once it is whole.
+
+    Raises:
+        GaitzooError: If another kind of file has that name.
+    """
+    check_table_path(Path(path))
+    header = [*COLUMNS, *(f"p_{label}" for label in classes)]
+    lines = (
+        [each.input, each.label, each.reason, each.error, each.strangeness, each.person]
+        + [described(each.parts), *map(each.probabilities.get, classes)]
+        for each in predictions
+    )
+    write_csv(Path(path), header, lines)
+
+
+def _is_prediction_table(path: Path) -> bool:
+    """A column that the user has added makes the table theirs."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        header = file.readline(2**20).rstrip().split(",")
+    own, others = tuple(header[: len(COLUMNS)]), header[len(COLUMNS) :]
+    return own == COLUMNS and all(name.startswith("p_") for name in others)

@@ -1,0 +1,125 @@
+"""The target that tells classes apart: kinds of gait, sounds, or a closed set of people."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from gaitzoo.recordings import Array
+from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.base import UNFAMILIAR, Decision, Part, Target, described
+from gaitzoo.targets.calibration import Calibration
+from gaitzoo.targets.outputs import Outputs
+
+if TYPE_CHECKING:  # an export decodes without torch
+    from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Classes(Target):
+    """One of several named classes for each recording.
+
+    Attributes:
+        names: The classes, in the order of the logits.
+        healthy: Those that mean that nothing is wrong. They are never easier to answer. They give
+            a run both errors, and settle the answer for a walk that changes class.
+        mirrored: The class that each class becomes in a mirror; None if that is not known.
+        balanced: Whether every class weighs the same in training, however rare it is.
+        class_weights: Set by `weighted_for`. With none, every sample counts the same.
+    """
+
+    names: Sequence[str]
+    healthy: Sequence[str] = ()
+    mirrored: Sequence[int] | None = None
+    balanced: bool = True
+    class_weights: Sequence[float] | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.names)
+
+    @property
+    def can_mirror(self) -> bool:
+        return self.mirrored is not None
+
+    def encode(self, labels: Sequence[str]) -> Array:
+        """Each label's place among the classes, or -1 for one that is none of them."""
+        places = {name: place for place, name in enumerate(self.names)}
+        return np.array([places.get(label, -1) for label in labels], int)
+
+    def head(self, features: int) -> nn.Module:
+        from torch import nn
+
+        return nn.Linear(features, self.size)
+
+    def mirror_truth(self, truth: Tensor) -> Tensor:
+        return truth.new_tensor(self.mirrored)[truth]
+
+    def mirror_logits(self, logits: Tensor) -> Tensor:
+        return logits[:, list(self.mirrored or ())]
+
+    def weighted_for(self, truth: Tensor) -> Self:
+        if not self.balanced:
+            return self
+        counts = truth.bincount(minlength=self.size).float()
+        present = counts > 0
+        weights = (counts[present].mean() / counts).where(present, 1)
+        return replace(self, class_weights=tuple(weights.tolist()))
+
+    def weights(self, truth: Tensor) -> Tensor:
+        by_class = self.class_weights or [1.0] * self.size
+        return truth.float().new_tensor(by_class)[truth]
+
+    def losses(self, logits: Tensor, truth: Tensor, smoothing: float = 0.0) -> Tensor:
+        """The cross-entropy, with this much label smoothing."""
+        from torch.nn.functional import cross_entropy
+
+        return cross_entropy(logits, truth, reduction="none", label_smoothing=smoothing)
+
+    def batch_metrics(self, logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
+        return {"accuracy": (logits.argmax(1) == truth).float().mean()}
+
+    def decode(self, outputs: Outputs, calibration: Calibration, shifted: Array) -> list[Decision]:
+        decisions = self._decide(outputs.logits, outputs.distances, calibration, shifted)
+        for index in np.unique(outputs.part_owners).tolist():
+            own = outputs.part_owners == index
+            logits, distances = outputs.part_logits[own], outputs.part_distances[own]
+            pieces = self._decide(logits, distances, calibration, shifted[index])
+            # In a shifted domain a tracker's slips pass for a limp, so the whole must be sure too.
+            least = calibration.shifted_floor if shifted[index] else 0.0
+            spans = outputs.part_spans[own].round(1).tolist()
+            decisions[index] = self._changing_walk(decisions[index], pieces, spans, least)
+        return decisions
+
+    def score(self, answers: Answers) -> dict[str, Any]:
+        from gaitzoo.targets.class_scores import score  # it needs torch
+
+        return score(answers)
+
+    def _decide(
+        self, logits: Array, distances: Array, calibration: Calibration, shifted: Array
+    ) -> list[Decision]:
+        probabilities = calibration.probabilities(logits)
+        strangeness = calibration.strangeness(logits, distances, shifted).tolist()
+        decisions = []
+        for shares, strange in zip(probabilities, strangeness, strict=True):
+            reason = None if strange <= 1 else UNFAMILIAR
+            decisions.append(Decision(self.names[shares.argmax()], shares, strange, reason))
+        return decisions
+
+    def _changing_walk(
+        self, whole: Decision, pieces: list[Decision], spans: list[list[float]], least: float
+    ) -> Decision:
+        """Such a walk is answered only if it is ill in one way, and is so on the whole."""
+        parts = [Part(piece.label, *span) for piece, span in zip(pieces, spans, strict=True)]
+        labels = {part.label for part in parts if part.label}
+        if not labels:
+            return replace(whole, reason=UNFAMILIAR)
+        ill = labels - set(self.healthy)
+        if self.healthy and ill == {whole.best} and whole.probabilities.max() >= least:
+            piece = next(piece for piece in pieces if piece.label == whole.best)
+            return replace(piece, parts=parts)
+        return replace(whole, reason=f"the walk changes: {described(parts)}", parts=parts)

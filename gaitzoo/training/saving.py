@@ -1,0 +1,122 @@
+"""`gaitzoo.save`: a model from the user's own Trainer, as a bundle."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from gaitzoo.core.console import console
+from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.files import check_free
+from gaitzoo.evaluation.held_out import LEAST_TO_CALIBRATE, are_enough
+from gaitzoo.inference.bundle import PROTOTYPES, Config, write_bundle
+from gaitzoo.inference.card import Provenance
+from gaitzoo.inference.domains import Domains
+from gaitzoo.inference.state import config_of, tensors_of
+from gaitzoo.models.base import GaitModel
+from gaitzoo.recordings import Array
+from gaitzoo.targets.calibration import Calibration
+from gaitzoo.training.datamodule import GaitDataModule
+from gaitzoo.training.row_scorer import RowScorer
+
+
+def save(
+    model: GaitModel,
+    folder: str | Path,
+    classes: Sequence[str] | None = None,
+    *,
+    data: GaitDataModule | None = None,
+    healthy: Sequence[str] | None = None,
+) -> Path:
+    """Write a trained model as a bundle, which `predict`, `evaluate` and `export` take.
+
+    A model that started from pretrained weights inherits their terms, limits and subjects.
+
+    Args:
+        model: From `create_model` or `load_from_checkpoint`.
+        folder: A new or empty folder.
+        classes: The name of each of its logits. By default, those of `data`.
+        data: The DataModule that it was trained with. With it, the bundle is calibrated on the
+            held-out rows, and declines unfamiliar recordings and other domains. Without it, the
+            bundle declines only what is no walk, or is under the least probability.
+        healthy: The classes that mean that nothing is wrong. By default, those of the starting
+            weights that are among the classes.
+
+    Returns:
+        The folder.
+
+    Raises:
+        GaitzooError: If the folder is in use, or the classes do not fit the model or the data.
+    """
+    folder = Path(folder)
+    check_free(folder)
+    if not model.blueprint:
+        raise GaitzooError("Only a model that gaitzoo.create_model made can be saved.")
+    names = _class_names(model, classes, data)
+    parent = Config(**model.parent) if model.parent else None
+    if healthy is None:
+        healthy = [name for name in names if parent and name in parent.healthy]
+    for name in set(healthy) - set(names):
+        raise GaitzooError(f"In healthy: {unknown('label', name, names)}")
+
+    modes = {module: module.training for module in model.modules()}
+    model.eval()
+    try:
+        fields, prototypes = _calibrated(model, data) if data else _uncalibrated(model)
+    finally:
+        for module, training in modes.items():  # training may go on
+            module.training = training
+    if parent:
+        fields["card"] = fields["card"].inheriting(parent.card)
+    config = config_of(model, names, healthy=list(healthy), **fields)
+    write_bundle(folder, config, tensors_of(model) | {PROTOTYPES: prototypes})
+    return folder
+
+
+def _class_names(
+    model: GaitModel, classes: Sequence[str] | None, data: GaitDataModule | None
+) -> list[str]:
+    if classes is None and data is None:
+        raise GaitzooError("Name the model's classes with classes=[...], or pass its data.")
+    names = list(map(str, data.classes if data and classes is None else classes or ()))
+    if len(set(names)) != len(names) or len(names) != model.target.size:
+        raise GaitzooError(f"The model has {model.target.size} classes: give each its own name.")
+    if data and names != data.classes and set(names) & set(data.classes):
+        raise GaitzooError(f"The data's classes are, in order: {', '.join(data.classes)}.")
+    return names
+
+
+def _uncalibrated(model: GaitModel) -> tuple[dict[str, Any], Array]:
+    with torch.inference_mode():
+        features = model.outputs(model.example(1))[1].shape[1]
+    return {"card": Provenance()}, np.zeros((model.target.size, features), np.float32)
+
+
+def _calibrated(model: GaitModel, data: GaitDataModule) -> tuple[dict[str, Any], Array]:
+    prepared, fold = data.prepared_for(model)
+    rows, unit = prepared.rows, data.protocol.unit(prepared.rows)
+    labels = data.target.encode([row.label for row in rows])
+    held = fold.validation
+    if not are_enough(rows, held, fold.training_side, unit):
+        held = held + fold.test
+    held = [index for index in held if labels[index] >= 0]  # gallery and probe have no class
+
+    scorer = RowScorer(model, prepared, labels)
+    prototypes = scorer.prototypes(fold.train)
+    outputs = scorer.outputs(held, prototypes).outputs
+    calibration = Calibration.fit(outputs.logits, labels[held], outputs.distances)
+    if not are_enough(rows, held, fold.training_side, unit):
+        calibration = replace(calibration, limit=None)
+        console.print(
+            f"Only {len(held)} recordings are held out, and calibration takes {LEAST_TO_CALIBRATE} "
+            "with every class among them. The bundle sets no limit on how unfamiliar a walk may be."
+        )
+    # Those who calibrated it are listed too, so that scoring it on them is marked as leaky.
+    card = Provenance.of_rows(
+        prepared, sorted(fold.train + held), data.protocol.is_identity(rows), data.simulated
+    )
+    domains = Domains.of_training([prepared.domains[index] for index in fold.train])
+    return {"calibration": calibration, "domains": domains, "card": card}, prototypes
