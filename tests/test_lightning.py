@@ -60,8 +60,8 @@ def test_a_plain_loader_trains_a_model_that_a_checkpoint_and_a_bundle_bring_back
     samples, labels = held_out.tensors
     with torch.no_grad():
         logits = model.eval()(samples)
-    loss = torch.nn.functional.cross_entropy(logits, labels)
-    assert trainer.callback_metrics["val_loss"] == pytest.approx(loss, abs=1e-3)
+    loss = torch.nn.functional.cross_entropy(logits, labels).item()
+    assert trainer.callback_metrics["val_loss"].item() == pytest.approx(loss, abs=1e-3)
     for loader in DataLoader(held_out, 8), DataLoader(samples, 8):
         assert torch.allclose(trainer.predict(model, loader)[0], logits, atol=1e-4)
 

@@ -51,7 +51,7 @@ def test_a_dataframe_serves_as_a_manifest_to_train_and_to_evaluate(demo):
 
 
 def test_predict_writes_a_table_and_replaces_only_its_own(walks, cli):
-    Path("walks/=broken.csv").write_text("?")
+    Path("walks/=broken.csv").write_text(Path("walks/walk2.csv").read_text() + "1,2,3,oops")
     for _ in range(2):
         assert cli("predict", "gait-tcn.gist", "walks", "--out", "walks/said.csv")[0] == 1
     with Path("walks/said.csv").open() as file:

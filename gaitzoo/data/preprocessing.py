@@ -13,7 +13,7 @@ from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.parallel import in_parallel
 from gaitzoo.gait.guesses import is_guessed, request
 from gaitzoo.inputs import ColourFrames, CycleFeatures, Input, Samples, SkeletonWindows, Templates
-from gaitzoo.readers import Reading, read
+from gaitzoo.readers import Reading, from_frame, is_dataframe, read
 from gaitzoo.readers.arrays import from_array
 from gaitzoo.recordings import Array, Notes, Recording, Skeleton
 
@@ -66,6 +66,8 @@ def as_recording(source: Source, reading: Reading) -> Recording:
     """Read a path or an array. A recording is copied, so that the caller's gains no notes."""
     if isinstance(source, str | PathLike):
         return read(Path(source), reading)
+    if is_dataframe(source):
+        return from_frame(source, reading)
     if isinstance(source, Recording):
         return replace(source, notes=Notes(source.notes))
     return from_array(np.asarray(source), reading)

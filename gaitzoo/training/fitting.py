@@ -18,7 +18,7 @@ from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import atomic
 from gaitzoo.core.termination import exit_on_sigterm
-from gaitzoo.models.base import GaitModel
+from gaitzoo.models.base import BLUEPRINT, GaitModel
 from gaitzoo.nets.precision import has_bf16
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.processes import cluster_plugins
@@ -49,7 +49,7 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     checkpoint = folder / CHECKPOINT
-    resume_from = checkpoint if checkpoint.exists() else None
+    resume_from = checkpoint if _can_resume(checkpoint) else None
     options = _options(recipe, data, resumes=resume_from is not None) | model.trainer_needs
     with exit_on_sigterm(), warnings.catch_warnings(), cluster_plugins(settings) as plugins:
         # Lightning's advice on workers, log folders and frozen modules does not apply here.
@@ -72,6 +72,11 @@ def fit(model: GaitModel, data: GaitDataModule, recipe: Recipe, folder: Path, ti
         )
         trainer.fit(model.train(), datamodule=data, ckpt_path=resume_from, weights_only=True)
     model.to(trainer.strategy.root_device)  # to be scored where it was trained
+
+
+def _can_resume(checkpoint: Path) -> bool:
+    """A checkpoint of format 1 has another schedule and other layers, so its fold starts again."""
+    return checkpoint.exists() and BLUEPRINT in torch.load(checkpoint, "cpu", weights_only=True)
 
 
 def _options(recipe: Recipe, data: GaitDataModule, resumes: bool) -> dict[str, Any]:
