@@ -140,8 +140,7 @@ def _plausible_joints(
 
 
 def _check_tracked(names: Sequence[str], seen: Array) -> None:
-    ever_seen = dict(zip(names, seen.any(0), strict=True))
-    lost = sorted(name for name in names if name != "pelvis" and not ever_seen[name])
+    lost = sorted(names[joint] for joint in np.flatnonzero(~seen.any(0)) if joint != PELVIS)
     if lost:
         raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
 

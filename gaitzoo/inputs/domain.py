@@ -29,7 +29,16 @@ _WORDS = {
 
 
 def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
-    """The reason for declining a recording whose `trait` has none of the `known` values."""
+    """Say why a recording of an untested domain is declined, and what to do instead.
+
+    Args:
+        trait: What sets it apart, such as "view".
+        value: Its own value of that trait.
+        known: The values that the model was trained or tested on.
+
+    Returns:
+        The reason.
+    """
     found, advice = _words(trait, value)
     usual = " and ".join(_words(trait, each)[0] for each in known)
     return (
