@@ -140,7 +140,8 @@ def _plausible_joints(
 
 
 def _check_tracked(names: Sequence[str], seen: Array) -> None:
-    lost = sorted(names[joint] for joint in np.flatnonzero(~seen.any(0)) if joint != PELVIS)
+    never_seen = np.flatnonzero(~seen.any(0)).tolist()
+    lost = sorted(names[joint] for joint in never_seen if joint != PELVIS)
     if lost:
         raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
 
