@@ -69,3 +69,13 @@ def test_no_view_of_a_tested_person_may_calibrate_them():
         (tested,) = fold.test
         own = {i for i, row in enumerate(rows) if row.subject == rows[tested].subject}
         assert barred(rows, fold, protocol.unit(rows)) == own != {tested}
+
+
+def test_kfold_balances_subjects_and_keeps_each_in_one_fold():
+    rows = cohort({"control": 10, "patient": 5}, walks=3)
+    splits = [Protocol(name="kfold").split(rows, seed) for seed in (0, 1)]
+    for fold in splits[0]:
+        tested = {(rows[i].label, rows[i].subject) for i in fold.test}
+        assert sorted(label for label, _ in tested) == ["control", "control", "patient"]
+        assert len(fold.test) == 9
+    assert [fold.test for fold in splits[0]] != [fold.test for fold in splits[1]]

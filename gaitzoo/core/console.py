@@ -13,5 +13,6 @@ console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 
 
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
+    """The items, with a bar that says `what` is being done if there is a terminal to show it."""
     hidden = not console.is_terminal
     yield from track(items, what, total, console=console, transient=True, disable=hidden)

@@ -15,7 +15,9 @@ from platformdirs import user_cache_path
 
 from gaitzoo.core.errors import GaitzooError, RecordingError
 
-MAX_TEXT_BYTES = 2**29
+MAX_TEXT_BYTES = 2**29  # a file that is read whole takes several times its size in memory
+CHUNK_BYTES = 2**18  # read at a time for a digest
+DEEPEST = 8  # levels of folders, which also ends a loop of links
 SCRATCH_PREFIX = ".gaitzoo-part-"  # starts the name of whatever is still being written
 _STRAYS = {"thumbs.db", "desktop.ini", "ehthumbs.db", "__macosx", "icon\r"}
 
@@ -49,7 +51,7 @@ def with_suffix(paths: Iterable[Path], suffixes: tuple[str, ...]) -> list[Path]:
     return [path for path in paths if path.name.lower().endswith(suffixes)]
 
 
-def walk(root: Path, depth: int = 8) -> Iterator[tuple[Path, list[str]]]:
+def walk(root: Path, depth: int = DEEPEST) -> Iterator[tuple[Path, list[str]]]:
     """Each folder under `root` with the names of its files, in natural order."""
     entries = [entry for entry in os.scandir(root) if not is_stray(entry.name)]
     entries.sort(key=lambda entry: natural_order(entry.name))
@@ -91,7 +93,7 @@ def content_digest(path: Path) -> str:
         return fingerprint([(p.name, content_digest(p)) for p in children(path) if p.is_file()])
     digest = xxhash.xxh3_128()
     with path.open("rb", buffering=0) as file:
-        while chunk := file.read(2**18):
+        while chunk := file.read(CHUNK_BYTES):
             digest.update(chunk)
     return digest.hexdigest()
 

@@ -9,10 +9,12 @@ from typing import Any, TypeVar, get_type_hints
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model, model_validator
 
-from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.errors import MOST_LISTED, GaitzooError, unknown
 from gaitzoo.core.files import read_text
 
 S = TypeVar("S", bound=BaseModel)
+
+MAX_YAML_BYTES = 2**20  # a recipe is a page long, and YAML is slow to parse
 
 
 class Settings(BaseModel):
@@ -35,15 +37,19 @@ class Settings(BaseModel):
 
 
 def validate(kind: type[S], values: Any, where: str) -> S:
-    """Build settings, or say in a line for each what is wrong with them."""
+    """Build settings of a `kind` from a mapping of `values`.
+
+    Raises:
+        GaitzooError: With a line for each fault. It names `where` the values came from.
+    """
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        problems = [
-            ": ".join(filter(None, [".".join(map(str, each["loc"])), each["msg"]]))
-            for each in error.errors()
-        ]
-        message = "\n".join(problems[:5]).replace("Value error, ", "")
+        problems = []
+        for problem in error.errors():
+            key = ".".join(map(str, problem["loc"]))
+            problems.append(f"{key}: {problem['msg']}" if key else problem["msg"])
+        message = "\n".join(problems[:MOST_LISTED]).replace("Value error, ", "")
         raise GaitzooError(f"In {where}: {message}") from None
 
 
@@ -83,6 +89,7 @@ def _decimal(text: str) -> int | str:
 
 
 def parse_yaml(text: str, where: str) -> Any:
+    """The value that YAML text stands for, or a GaitzooError that says `where` it came from."""
     try:
         return yaml.load(text, _Loader)
     except (yaml.YAMLError, RecursionError) as error:
@@ -90,14 +97,15 @@ def parse_yaml(text: str, where: str) -> Any:
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
-    values = parse_yaml(read_text(path, limit=2**20), str(path))
+    """A file's keys, in lower case, and their values; or GaitzooError if it holds none."""
+    values = parse_yaml(read_text(path, limit=MAX_YAML_BYTES), str(path))
     if not isinstance(values, dict):
         raise GaitzooError(f"{path} should hold lines of 'key: value'.")
     return {str(key).lower(): value for key, value in values.items()}
 
 
 def parse_changes(assignments: Iterable[str]) -> dict[str, Any]:
-    """From `--set trainer.max_epochs=5`."""
+    """The keys and values of assignments such as `trainer.max_epochs=5`, as `--set` takes them."""
     changes = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")

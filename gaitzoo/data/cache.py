@@ -45,9 +45,12 @@ class _Index(NamedTuple):
 def cached(
     key: str, make: Callable[[], Iterable[Array]], facts: Callable[[], Any] = dict
 ) -> Stored:
-    """The array under `key`; if there is none or it is damaged, the chunks of `make()` joined.
+    """The array under `key`, which is made first if there is none or it is damaged.
 
-    `facts()` is called once they are all made, and its JSON is kept with them.
+    Args:
+        key: One or more fingerprints of all that decides the array, joined by hyphens.
+        make: Gives the array in chunks along its first axis.
+        facts: Called once they are all made. What it returns is kept with them, as JSON.
     """
     stored = _open(key)
     if stored:

@@ -15,16 +15,27 @@ from gaitzoo.readers import Reading
 
 @dataclass(frozen=True)
 class Row:
-    """One file, or folder of frames, and what is known of it."""
+    """One file, or folder of frames, and what is known of it.
+
+    Attributes:
+        path: Where it is.
+        label: Its class.
+        subject: Who walks. A split keeps each subject on one side.
+        recording: The walk's name, which every sensor's file of it shares.
+        view: The sensor or camera angle.
+        fold: Its place in a split that is given, such as `train` or `gallery`.
+        condition: What groups rank-1 scores, such as a bag or a coat.
+        reading: Its own reading options, such as `fps`.
+    """
 
     path: Path
     label: str
     subject: str
-    recording: str  # shared by every sensor's file of one walk
+    recording: str
     view: str = ""
     fold: str = ""
     condition: str = ""
-    reading: dict[str, Any] = field(default_factory=dict)  # this row's own reading options
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def options(self, reading: Reading) -> Reading:
         """The reading options for this row: its own, over the given ones."""
@@ -32,7 +43,7 @@ class Row:
 
 
 class Dataset(Settings):
-    """Fields are the data set's settings in a recipe."""
+    """A layout of recordings on disk. Its fields are its settings in a recipe."""
 
     layout: ClassVar[str]  # an example path, shown when nothing is found
     origin: ClassVar[str] = ""  # where to get the data
@@ -43,7 +54,11 @@ class Dataset(Settings):
         """The rows under `root`, in a stable order."""
 
     def rows(self, root: Path) -> list[Row]:
-        """The rows under `root`. If there are none, the error shows the layout expected."""
+        """The rows under `root`.
+
+        Raises:
+            GaitzooError: If there are none. It shows the layout that was expected.
+        """
         if not root.exists():
             raise GaitzooError(f"{root} does not exist. {self.origin}".strip())
         if rows := list(self.scan(root)):

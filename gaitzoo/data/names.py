@@ -6,14 +6,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from unicodedata import normalize
 
-from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.errors import MOST_LISTED, GaitzooError
 from gaitzoo.data.dataset import Row
 
 # Clinical scales run to 10 at most, some in half steps.
 HIGHEST_GRADE = 10
 # More distinct numbers than this, if they do not count up one by one, are no list of conditions.
 MOST_NUMERIC_CLASSES = 12
-MOST_LISTED = 5
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STRAY_MARKS = " \t.,;:!?*'\"`_\u200b\u3002"
@@ -71,11 +70,8 @@ def _are_measurements(rows: Sequence[Row]) -> bool:
     subjects = defaultdict(set)
     for row in rows:
         subjects[row.label].add(row.subject)
-    numbers = {
-        label: float(quantity[1].replace(",", "."))
-        for label in subjects
-        if (quantity := _QUANTITY.fullmatch(label))
-    }
+    quantities = filter(None, map(_QUANTITY.fullmatch, subjects))
+    numbers = {quantity[0]: float(quantity[1].replace(",", ".")) for quantity in quantities}
     if 2 * len(numbers) <= len(subjects):  # a few words, such as n/a, do not make them classes
         return False
     values = set(numbers.values())

@@ -4,31 +4,35 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from inspect import getsourcefile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xxhash
 
+from gaitzoo.core.code import code_digest
 from gaitzoo.core.console import progress
 from gaitzoo.core.errors import GaitzooError, RecordingError
-from gaitzoo.core.files import content_digest, fingerprint
+from gaitzoo.core.files import content_digest, fingerprint, walk
 from gaitzoo.data.cache import Stored, cached, latest, rows_at
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
 from gaitzoo.inputs import Input
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.readers import Reading
+from gaitzoo.readers.choosing import readers
 from gaitzoo.readers.media.archives import archived_digest, in_archive
 from gaitzoo.recordings import Array
+
+# The packages whose code decides what the samples are.
+PREPROCESSING = ("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs")
 
 Facts = dict[str, Any]  # of one row, kept as JSON beside its samples
 
 
 @dataclass
 class Prepared:
-    """The usable rows. Row `i` owns `samples.values[starts[i] : starts[i + 1]]`."""
+    """The usable rows and their samples. Row `i` owns those from `starts[i]` to `starts[i + 1]`."""
 
     rows: list[Row]
     samples: Stored
@@ -43,10 +47,12 @@ class Prepared:
 
     @property
     def counts(self) -> Array:
+        """(rows,): the number of samples that each row has."""
         return np.diff(self.starts)
 
     @cached_property
     def owners(self) -> Array:
+        """(samples,): the row of each sample."""
         return np.repeat(np.arange(len(self.rows)), self.counts)
 
     def samples_of(self, rows: Sequence[int]) -> Array:
@@ -56,7 +62,16 @@ class Prepared:
 
 
 def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
-    """Read and preprocess the rows. An unreadable one is left out and named."""
+    """Read and preprocess the rows, or fetch their samples from the cache.
+
+    Args:
+        rows: The recordings. An unreadable one is left out, and named in `skipped`.
+        input: How a recording becomes samples.
+        reading: The reading options, which a row's own overrule.
+
+    Raises:
+        GaitzooError: If no row can be used.
+    """
     digests = [_digest(row.path) for row in rows]
     jobs = [(row.path, row.options(reading)) for row in rows]
     described = cache(_described)
@@ -64,15 +79,14 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
         fingerprint(digest, path.suffix, described(options))
         for digest, (path, options) in zip(digests, jobs, strict=True)
     ]
-    family = fingerprint(input.model_dump(), _code(type(input)))
+    family = fingerprint(input.model_dump(), _code(input))
     facts: list[Facts] = []
     content = xxhash.xxh3_128()
 
     def make() -> Iterator[Array]:
         earlier = _earlier_rows(family)
-        new = preprocess_each(
-            input, [j for k, j in zip(keys, jobs, strict=True) if k not in earlier]
-        )
+        unmade = [job for key, job in zip(keys, jobs, strict=True) if key not in earlier]
+        new = preprocess_each(input, unmade)
         for key in progress(keys, "Reading"):
             values, fact = earlier[key]() if key in earlier else _kept(next(new))
             facts.append(fact | {"key": key})
@@ -82,9 +96,18 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
 
     name = f"{family}-{fingerprint(keys)}"
     stored = cached(name, make, lambda: {"rows": facts, "content": content.hexdigest()})
+    return _usable(rows, digests, stored)
+
+
+def _usable(rows: Sequence[Row], digests: list[str], stored: Stored) -> Prepared:
+    """The rows that gave samples, with the facts that the cache keeps of each."""
     facts = stored.facts["rows"]
     good = [index for index, fact in enumerate(facts) if "error" not in fact]
-    skipped = {str(r.path): f["error"] for r, f in zip(rows, facts, strict=True) if "error" in f}
+    skipped = {
+        str(row.path): fact["error"]
+        for row, fact in zip(rows, facts, strict=True)
+        if "error" in fact
+    }
     if not good:
         path, reason = next(iter(skipped.items()))
         raise GaitzooError(f"None of the {len(rows)} recordings can be used. {path}: {reason}")
@@ -103,7 +126,8 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
 
 
 def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
-    if (made := outcome.samples) is None:
+    made = outcome.samples
+    if made is None:
         return None, {"error": outcome.error or outcome.reason}
     return made.values, {
         "n": len(made.values),
@@ -133,7 +157,12 @@ def _earlier_rows(family: str) -> dict[str, Callable[[], tuple[Array, Facts]]]:
 
 def _digest(path: Path) -> str:
     try:
-        return archived_digest(path) if in_archive(path) else content_digest(path)
+        if in_archive(path):
+            return archived_digest(path)
+        # A reader of folders may look inside inner ones, as OpenPose's does.
+        inner = [folder for folder, _ in walk(path)][1:] if path.is_dir() else []
+        digest = content_digest(path)
+        return fingerprint(digest, *map(content_digest, inner)) if inner else digest
     except (OSError, RecordingError) as error:
         return repr(error)  # reading it will fail too, and say why
 
@@ -142,10 +171,17 @@ def _described(reading: Reading) -> list[Any]:
     return [_digest(value) if isinstance(value, Path) else value for _, value in reading]
 
 
+def _code(input: Input) -> list[str]:
+    """Digests of the preprocessing code, so that an upgrade is never served an old result.
+
+    Every reader counts, as a new one may take files from another.
+    """
+    kinds = [type(input), *map(type, readers().working.values())]
+    return [_own_code(), *map(code_digest, kinds)]
+
+
 @cache
-def _code(input: type[Input]) -> list[str]:
-    """Digests of the preprocessing code, so that an upgrade is never served an old result."""
+def _own_code() -> str:
     package = Path(__file__).parents[1]
-    parts = ("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs")
-    sources = [source for part in parts for source in sorted((package / part).rglob("*.py"))]
-    return [_digest(source) for source in [*sources, Path(getsourcefile(input) or "")]]
+    sources = [path for part in PREPROCESSING for path in sorted((package / part).rglob("*.py"))]
+    return fingerprint([content_digest(source) for source in sources])

@@ -14,11 +14,11 @@ from gaitzoo.data.dataset import Row
 from gaitzoo.data.splitting import (
     Indices,
     Unit,
-    deal,
     grouped,
     hold_out,
     hold_out_every_class,
     labels_of,
+    stratified_folds,
     testable,
 )
 
@@ -191,8 +191,8 @@ class Protocol(Settings):
             units = len({unit(rows[i]) for i in among})
             if units < self.folds:
                 raise GaitzooError(f"{units} subjects cannot fill {self.folds} folds.")
-            for number, hand in enumerate(deal(rows, among, self.folds, unit, seed), 1):
-                yield str(number), hand
+            for number, test in enumerate(stratified_folds(rows, among, self.folds, unit, seed), 1):
+                yield str(number), test
         elif self.name == "loso":
             if self.is_identity(rows):
                 raise GaitzooError("The label is the person, so loso cannot work: use kfold.")

@@ -46,35 +46,55 @@ def dataset(name: str, settings: dict[str, Any]) -> Dataset:
 
 
 def open_source(name: str, root: Path | None, settings: dict[str, Any], demo: str = "") -> Source:
-    """The named data set at `root`, or the manifest there; with no root, simulated recordings."""
-    reader = dataset(name, settings)
+    """The rows of a named data set.
+
+    Args:
+        name: The data set's registered name.
+        root: Its folder. A manifest there, or in its place, is used if the layout finds nothing.
+            None gives simulated recordings.
+        settings: The data set's settings.
+        demo: The simulated cohort to use if the data set names none.
+
+    Raises:
+        GaitzooError: If there are no rows, or the settings are not valid.
+    """
+    layout = dataset(name, settings)
     if root is None:
-        if not (reader.demo or demo):
+        if not (layout.demo or demo):
             raise GaitzooError(f"The data set '{name}' has no demo: give its folder with --data.")
         from gaitzoo.demo.cohorts import cached_cohort  # real data never loads the simulator
 
-        root = cached_cohort(reader.demo or demo)
-        if not reader.demo:
+        root = cached_cohort(layout.demo or demo)
+        if not layout.demo:
             return detect_source(root, demo)
-    if root.is_file() or (root.is_dir() and manifest_in(root) and not any(reader.scan(root))):
-        name, reader = "manifest", dataset("manifest", {})
-    return Source(name, root, reader.rows(root))
+    if root.is_file() or (root.is_dir() and manifest_in(root) and not any(layout.scan(root))):
+        name, layout = "manifest", dataset("manifest", {})
+    return Source(name, root, layout.rows(root))
 
 
 def detect_source(root: Path, likely: str = "", settings: dict[str, Any] | None = None) -> Source:
-    """Rows from whichever layout `root` is in. `settings` are those of the `likely` one."""
+    """The rows of whichever layout `root` is in.
+
+    Args:
+        root: A data set's folder, or a manifest.
+        likely: The name of the data set to try first.
+        settings: That data set's settings.
+
+    Raises:
+        GaitzooError: If it is in no known layout. The message lists them.
+    """
     if not root.is_dir() or manifest_in(root):
         return open_source("manifest", root, {})
     layouts = []
     # Class and subject folders are the loosest layout, so they are tried last.
     for name in sorted(DATASETS.names(), key=lambda name: (name == "kinect", name != likely)):
         try:
-            reader = dataset(name, (settings or {}) if name == likely else {})
+            layout = dataset(name, (settings or {}) if name == likely else {})
         except GaitzooError:
             continue  # a broken plugin fails alone
-        if rows := list(reader.scan(root)):
+        if rows := list(layout.scan(root)):
             return Source(name, root, rows)
-        layouts.append(f"  {name}: {reader.layout}")
+        layouts.append(f"  {name}: {layout.layout}")
     expected = "\n".join(layouts)
     raise GaitzooError(
         f"No recordings found in {root}.\nExpected one of:\n{expected}\nFound: {describe(root)}"

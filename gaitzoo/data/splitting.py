@@ -1,5 +1,6 @@
 """Dividing rows into groups that must stay together, evenly across their classes."""
 
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
@@ -48,10 +49,24 @@ def hold_out(
 ) -> Indices:
     """A share of the units, even across classes, that leaves every class something to train on.
 
-    Each class in `needed` gets a unit first, even if that takes more than the share.
+    Args:
+        rows: The whole data set.
+        among: The rows to choose from.
+        share: Of their units.
+        unit: What is held out whole.
+        seed: Sets which units.
+        needed: Classes that each get a unit first, even if that takes more than the share.
+
+    Returns:
+        The rows that are held out.
     """
     strata = _strata(rows, among, unit, seed)
-    ranked = [((rank + 0.5) / len(s), group) for s in strata for rank, group in enumerate(s)]
+    # Each stratum is spread evenly along the queue, so that any first part of it is stratified.
+    ranked = [
+        ((rank + 0.5) / len(stratum), group)
+        for stratum in strata
+        for rank, group in enumerate(stratum)
+    ]
     queue = [group for _, group in sorted(ranked, key=lambda entry: entry[0])]
     shown = [Counter(rows[index].label for index in group) for group in queue]
     left = Counter(rows[index].label for index in among)
@@ -89,6 +104,29 @@ def hold_out_every_class(
     return held
 
 
+def stratified_folds(
+    rows: Sequence[Row], among: Indices, count: int, unit: Unit, seed: int
+) -> list[Indices]:
+    """The units in `count` folds, each with about the same number of units of each class.
+
+    A class with two units lies in two folds, so that it is both tested and trained on. Where
+    scikit-learn's folds do not ensure that, or it has too few units to make them, they are dealt.
+    """
+    from sklearn.model_selection import StratifiedGroupKFold
+
+    groups = _shuffled_units(rows, among, unit, seed)
+    # One entry for each class of each unit, so that subjects are balanced and not their files.
+    entries = [(k, label) for k, group in enumerate(groups) for label in labels_of(rows, group)]
+    places, labels = map(np.array, zip(*sorted(entries), strict=True))
+    if max(Counter(labels).values()) >= count:
+        with warnings.catch_warnings(action="ignore"):  # that a class has fewer units than folds
+            splits = list(StratifiedGroupKFold(count).split(places, labels, places))
+        folds = [sorted(i for k in set(places[test]) for i in groups[k]) for _, test in splits]
+        if all(folds) and _are_spread(rows, folds, testable(rows, among, unit)):
+            return folds
+    return deal(rows, among, count, unit, seed)
+
+
 def deal(rows: Sequence[Row], among: Indices, count: int, unit: Unit, seed: int) -> list[Indices]:
     """The units in `count` hands, with each class that has two units in two hands if it can be."""
     needed = testable(rows, among, unit)
@@ -96,16 +134,25 @@ def deal(rows: Sequence[Row], among: Indices, count: int, unit: Unit, seed: int)
         strata = _strata(rows, among, unit, seed + attempt)
         groups = [group for stratum in strata for group in stratum]
         hands = [sorted(i for group in groups[k::count] for i in group) for k in range(count)]
-        spread = Counter(label for hand in hands for label in labels_of(rows, hand))
-        if all(spread[label] > 1 for label in needed):
+        if _are_spread(rows, hands, needed):
             break
     return hands
 
 
+def _are_spread(rows: Sequence[Row], folds: list[Indices], labels: Sequence[str]) -> bool:
+    """Whether each of these classes lies in at least two folds."""
+    folds_with = Counter(label for fold in folds for label in labels_of(rows, fold))
+    return all(folds_with[label] > 1 for label in labels)
+
+
+def _shuffled_units(rows: Sequence[Row], among: Indices, unit: Unit, seed: int) -> list[Indices]:
+    groups = list(grouped(among, lambda index: unit(rows[index])).values())
+    return [groups[place] for place in np.random.default_rng(seed).permutation(len(groups))]
+
+
 def _strata(rows: Sequence[Row], among: Indices, unit: Unit, seed: int) -> list[list[Indices]]:
     """Whole units in random order, gathered by the classes that they show."""
-    groups = list(grouped(among, lambda index: unit(rows[index])).values())
     strata = defaultdict(list)
-    for place in np.random.default_rng(seed).permutation(len(groups)):
-        strata[frozenset(labels_of(rows, groups[place]))].append(groups[place])
+    for group in _shuffled_units(rows, among, unit, seed):
+        strata[frozenset(labels_of(rows, group))].append(group)
     return list(strata.values())

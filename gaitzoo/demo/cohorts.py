@@ -30,15 +30,18 @@ GIST_GAITS = ("normal", "antalgic", "lurch", "steppage", "stiff_legged", "trende
 
 
 def people(count: int) -> Iterator[tuple[int, Person]]:
+    """People numbered from 1. A number is the same person in every cohort."""
     for number in range(1, count + 1):
         yield number, Person.random(np.random.default_rng(number))
 
 
 def write_gait_ist(root: Path, subjects: int = 10) -> None:
+    """Silhouettes, stick figures and their energy images, of five gaits at two severities."""
     takes = product(people(subjects), enumerate(IST_GAITS), enumerate(("back", "front"), 1))
     for seed, ((number, person), (kind, gait), (level, direction)) in enumerate(takes):
         take = walk(person, gait, severity=0.4 + 0.3 * level, cycles=2.3, seed=seed)
-        name = f"sub{number}{f'pat{kind}lvl{level}' if kind else gait}-{level}_{direction}"
+        condition = f"pat{kind}lvl{level}" if kind else gait
+        name = f"sub{number}{condition}-{level}_{direction}"
         view = 90 if direction == "back" else 270
         for frames, energy in (("silhouettes", "GEIs"), ("skeletons", "SEIs")):
             masks = camera.silhouettes(person, take, (320, 720), view=view, sticks=energy == "SEIs")
@@ -52,6 +55,7 @@ def write_gait_ist(root: Path, subjects: int = 10) -> None:
 
 
 def write_frames(folder: Path, frames: dict[str, Array]) -> None:
+    """Save each frame as a PNG of its name."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, frame in frames.items():
         (folder / f"{name}.png").write_bytes(cv2.imencode(".png", frame.astype(np.uint8))[1].data)
@@ -62,20 +66,17 @@ def tracked_walks(subjects: int, repeats: int) -> Iterator[tuple[int, str, int, 
     takes = product(people(subjects), GIST_GAITS, range(1, repeats + 1))
     for seed, ((number, person), gait, repeat) in enumerate(takes):
         severity = np.random.default_rng(seed).uniform(0.7, 1.1)
-        yield (
-            number,
-            gait,
-            repeat,
-            person,
-            walk(person, gait, severity=severity, cycles=3.2, seed=seed),
-        )
+        take = walk(person, gait, severity=severity, cycles=3.2, seed=seed)
+        yield number, gait, repeat, person, take
 
 
 def write_gist(root: Path, subjects: int = 10) -> None:
+    """Two sensors' tables of each walk, on a clock that wraps at 60 s as GIST's does."""
     rng = np.random.default_rng(0)
     for number, gait, repeat, _, take in tracked_walks(subjects, 2):
         name = f"human{number}_{gait}{repeat}"
-        (folder := root / "Pathological_Gaits" / name).mkdir(parents=True)
+        folder = root / "Pathological_Gaits" / name
+        folder.mkdir(parents=True)
         clock = (rng.uniform(0, 60) + take.skeleton.times) % 60
         for sensor in (1, 2):
             positions = camera.tracked(take, rng)[..., [2, 0, 1]]  # Z up
@@ -85,10 +86,12 @@ def write_gist(root: Path, subjects: int = 10) -> None:
 
 
 def write_kinect(root: Path, subjects: int = 6) -> None:
+    """Tables with named columns, in class and subject folders."""
     rng = np.random.default_rng(1)
     header = ",".join(["time", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")])
     for number, gait, repeat, _, take in tracked_walks(subjects, 1):
-        (folder := root / gait / f"person{number}").mkdir(parents=True, exist_ok=True)
+        folder = root / gait / f"person{number}"
+        folder.mkdir(parents=True, exist_ok=True)
         times = take.skeleton.times
         table = np.column_stack([times, camera.tracked(take, rng).reshape(len(times), -1)])
         np.savetxt(folder / f"walk{repeat}.csv", table, "%.4f", ",", header=header, comments="")
@@ -109,7 +112,8 @@ def write_footsteps(root: Path, subjects: int = 10) -> None:
 def write_casia_b(root: Path, subjects: int = 8) -> None:
     """Silhouettes and GEIs from two views, and videos from the side."""
     rng = np.random.default_rng(2)
-    (videos := root / "DatasetB-1" / "video").mkdir(parents=True)
+    videos = root / "DatasetB-1" / "video"
+    videos.mkdir(parents=True)
     walks = [f"nm-0{k}" for k in range(1, 7)] + ["bg-01", "cl-01"]
     for number, person in people(subjects):
         clothes = rng.uniform(10, 110, (2, 3))
@@ -138,6 +142,7 @@ COHORTS: dict[str, Callable[[Path], None]] = {
 
 
 def write_cohort(name: str, folder: Path) -> None:
+    """Write one of `COHORTS` whole or not at all, marked as simulated."""
     console.print(f"Simulating the {name} demo recordings...")
     with atomic(folder) as scratch:
         scratch.mkdir()

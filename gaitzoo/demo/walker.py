@@ -15,6 +15,12 @@ THIGH = (22, 20, 10, -1, -10, -16, -10, 10, 24, 25)
 KNEE = (4, 16, 16, 9, 5, 10, 35, 60, 50, 14)
 ANKLE = (0, -4, 3, 7, 10, 8, -12, -10, -1, 0)
 SWING = (0, 0, 0, 0, 0, 0, 0.2, 0.8, 1, 0.5)  # how far a leg is into its swing
+HARMONICS = 4  # of the smooth curves through those values
+# In leg lengths:
+THIGH_LENGTH, SHANK_LENGTH, FOOT_LENGTH, UPPER_ARM_LENGTH = 0.52, 0.48, 0.17, 0.34
+HALF_HIPS, HALF_SHOULDERS = 0.1, 0.22
+ANKLE_HEIGHT, TOE_HEIGHT = 0.08, 0.03  # above the sole
+FROM_ELBOW = {"wrist": 0.3, "hand": 0.37, "thumb": 0.4, "handtip": 0.45}
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class Gait:
     both_sides: bool = False
 
     def at(self, severity: float) -> "Gait":
+        """This gait with every departure multiplied by `severity`."""
         amounts = {f.name: getattr(self, f.name) * severity for f in fields(self)}
         return Gait(**{**amounts, "both_sides": self.both_sides})
 
@@ -55,9 +62,21 @@ GAITS = {
     "trendelenburg": Gait(0.2, 0.15, sway=10),
 }
 
+ADULT_RANGES = {
+    "leg": (0.74, 0.92),
+    "trunk": (0.58, 0.7),
+    "girth": (0.8, 1.25),
+    "cycle": (1.0, 1.25),
+    "stride": (0.9, 1.1),
+    "arm_swing": (8, 24),
+    "posture": (-2, 5),
+}
+
 
 @dataclass(frozen=True)
 class Person:
+    """A build and a manner of walking, and the side that a one-sided gait affects."""
+
     leg: float  # metres from hip to ankle
     trunk: float  # in leg lengths
     girth: float
@@ -69,9 +88,9 @@ class Person:
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> Self:
-        low, high = (0.74, 0.58, 0.8, 1.0, 0.9, 8, -2), (0.92, 0.7, 1.25, 1.25, 1.1, 24, 5)
-        leg, trunk, girth, cycle, stride, arm_swing, posture = rng.uniform(low, high).tolist()
-        return cls(leg, trunk, girth, cycle, stride, arm_swing, posture, SIDES[rng.integers(2)])
+        """An adult, drawn evenly from `ADULT_RANGES`."""
+        traits = {name: rng.uniform(*bounds) for name, bounds in ADULT_RANGES.items()}
+        return cls(**traits, affected=SIDES[rng.integers(2)])
 
 
 @dataclass(frozen=True)
@@ -92,6 +111,16 @@ def walk(
     fps: float = 30.0,
     seed: int = 0,
 ) -> Walk:
+    """Simulate one straight walk.
+
+    Args:
+        person: Who walks.
+        gait: One of `GAITS`.
+        severity: Multiplies the gait's departures from normal.
+        cycles: How many gait cycles it lasts.
+        fps: Its frame rate.
+        seed: Sets where in the cycle it starts, and small changes of pace and severity.
+    """
     rng = np.random.default_rng(seed)
     style = GAITS[gait].at(severity * rng.uniform(0.92, 1.08))
     cycle = person.cycle * (1 + style.slowing) * rng.uniform(0.96, 1.04)
@@ -129,34 +158,36 @@ def _leg(person: Person, style: Gait, side: str, phase: Array) -> dict[str, Arra
     bend = (1 + reach) / 2 * (1 - style.stiff_knee) * _curve(KNEE, phase) + style.crouch + lift
     toes = 68 + thigh - bend + _curve(ANKLE, phase) - style.foot_drop * (0.3 + 0.7 * swing)
     out = style.circumduction * swing * _outward(side)
-    hip = np.tile([0, 0, 0.1 * _outward(side)], (len(phase), 1))
-    knee = hip + 0.52 * _direction(thigh, out)
-    ankle = knee + 0.48 * _direction(thigh - bend, out)
-    return {"hip": hip, "knee": knee, "ankle": ankle, "foot": ankle + 0.17 * _direction(toes, out)}
+    hip = np.tile([0, 0, HALF_HIPS * _outward(side)], (len(phase), 1))
+    knee = hip + THIGH_LENGTH * _direction(thigh, out)
+    ankle = knee + SHANK_LENGTH * _direction(thigh - bend, out)
+    foot = ankle + FOOT_LENGTH * _direction(toes, out)
+    return {"hip": hip, "knee": knee, "ankle": ankle, "foot": foot}
 
 
 def _arm(person: Person, style: Gait, side: str, phase: Array, spine: Array) -> dict[str, Array]:
     upper = -person.arm_swing * (1 - style.still_arm) * np.cos(2 * np.pi * phase) - 2
     fore = _direction(1.3 * upper + 22 + style.bent_arm, 0 * upper)
-    shoulder = 0.97 * spine + [0, 0, 0.22 * _outward(side)]
-    elbow = shoulder + 0.34 * _direction(upper, np.full_like(upper, 6 * _outward(side)))
-    along = {"wrist": 0.3, "hand": 0.37, "thumb": 0.4, "handtip": 0.45}
-    return {"shoulder": shoulder, "elbow": elbow} | {n: elbow + d * fore for n, d in along.items()}
+    shoulder = 0.97 * spine + [0, 0, HALF_SHOULDERS * _outward(side)]
+    elbow = shoulder + UPPER_ARM_LENGTH * _direction(upper, np.full_like(upper, 6 * _outward(side)))
+    below_elbow = {joint: elbow + length * fore for joint, length in FROM_ELBOW.items()}
+    return {"shoulder": shoulder, "elbow": elbow, **below_elbow}
 
 
 def _on_the_floor(positions: Array) -> Array:
     """Rest the lowest foot on the floor, and travel so that it does not slide."""
     ankles = positions[:, [JOINTS.index(f"{side}_ankle") for side in SIDES]]
     toes = positions[:, [JOINTS.index(f"{side}_foot") for side in SIDES]]
-    soles = np.minimum(ankles[..., 1] - 0.08, toes[..., 1] - 0.03).min(1)
+    soles = np.minimum(ankles[..., 1] - ANKLE_HEIGHT, toes[..., 1] - TOE_HEIGHT).min(1)
     travel = np.r_[0, np.cumsum(-np.diff(ankles[..., 0], axis=0).min(1))]
     return positions + np.stack([travel, -soles, 0 * travel], axis=1)[:, None]
 
 
 def _curve(tenths: tuple[float, ...], phase: Array) -> Array:
-    """The smooth periodic curve through ten values, from their first four harmonics."""
-    harmonics = np.fft.rfft(tenths)[:5] / len(tenths) * [1, 2, 2, 2, 2]
-    return (np.exp(2j * np.pi * phase[:, None] * np.arange(5)) @ harmonics).real
+    """The smooth periodic curve through ten values, from their first few harmonics."""
+    orders = np.arange(HARMONICS + 1)
+    amplitudes = np.fft.rfft(tenths)[orders] / len(tenths) * np.where(orders, 2, 1)
+    return (np.exp(2j * np.pi * phase[:, None] * orders) @ amplitudes).real
 
 
 def _direction(forward: Array, right: Array) -> Array:

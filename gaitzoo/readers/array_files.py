@@ -12,7 +12,6 @@ import numpy as np
 from gaitzoo.core.errors import RecordingError, first_few
 from gaitzoo.core.files import MAX_TEXT_BYTES, read_bytes
 from gaitzoo.readers.arrays import (
-    VALUES_A_JOINT,
     array_poses,
     frames_first,
     from_array,
@@ -22,13 +21,14 @@ from gaitzoo.readers.base import GENERAL, Reader
 from gaitzoo.readers.format_file import TableFormat, load_format
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.skeletons.clocks import Clock
-from gaitzoo.readers.skeletons.headers import LEAST_JOINTS
-from gaitzoo.readers.skeletons.poses import Poses, to_skeleton
+from gaitzoo.readers.skeletons.headers import our_names
+from gaitzoo.readers.skeletons.poses import VALUES_A_JOINT, Poses, to_skeleton
 from gaitzoo.readers.skeletons.side_columns import role_named, unit_named
 from gaitzoo.recordings import Array, Recording
 
+FEW_JOINTS = 6  # an array with no more than this holds boxes or a camera, and no body
 MAX_COORDINATES = 50_000_000  # four hours of 33 joints at 30 Hz are 43 million
-_TRUST = ("score", "conf", "likelihood", "vis")  # in the name of an array of confidences
+_CONFIDENCE_WORDS = ("score", "conf", "likelihood", "vis")  # in the name of such an array
 
 
 class NumpyFile(Reader):
@@ -103,7 +103,7 @@ def _main_array(arrays: dict[str, Array]) -> str:
     with_joints = [
         name
         for name, array in arrays.items()
-        if holds_joints(array) and array.shape[-2] > 2 * LEAST_JOINTS
+        if holds_joints(array) and array.shape[-2] > FEW_JOINTS
     ]
     if len(with_joints) > 1:
         raise RecordingError(
@@ -127,8 +127,7 @@ def _describe(poses: Poses, name: str, other: Array, main: Array, format: TableF
     if other.dtype.kind in "SU":
         if other.shape == main.shape[-2:-1] and not format.layout:
             texts = np.char.decode(other, "utf-8", "replace") if other.dtype.kind == "S" else other
-            joints = [format.joint(str(text)) or "" for text in texts]
-            poses.joints = joints if sum(map(bool, joints)) >= LEAST_JOINTS else poses.joints
+            poses.joints = our_names(map(str, texts), format) or poses.joints
         return
     if other.dtype.kind not in "uif":
         return
@@ -139,10 +138,11 @@ def _describe(poses: Poses, name: str, other: Array, main: Array, format: TableF
     elif role in ("time", "frame") and other.shape == (frames,):
         readings = np.repeat(other.astype(float), len(poses.positions) // frames)
         clock = Clock(readings, format.time_unit or unit_named(name), name)
-        poses.clock, poses.frames = (
-            (clock, poses.frames) if role == "time" else (poses.clock, clock)
-        )
-    elif other.shape == main.shape[:-1] and any(word in name.lower() for word in _TRUST):
+        if role == "time":
+            poses.clock = clock
+        else:
+            poses.frames = clock
+    elif other.shape == main.shape[:-1] and any(word in name.lower() for word in _CONFIDENCE_WORDS):
         scores = frames_first(other) if main.ndim == 4 else other
         poses.confidence = scores.reshape(poses.positions.shape[:2]).astype(float)
         poses.is_visibility = "vis" in name.lower()

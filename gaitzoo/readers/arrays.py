@@ -10,10 +10,9 @@ from gaitzoo.readers.media.images import as_bytes, from_frames
 from gaitzoo.readers.media.sound import mono
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.skeletons.layouts import layouts_of
-from gaitzoo.readers.skeletons.poses import Poses, to_skeleton, unlabelled_poses
+from gaitzoo.readers.skeletons.poses import VALUES_A_JOINT, Poses, to_skeleton, unlabelled_poses
 from gaitzoo.recordings import Array, Recording, Sound
 
-VALUES_A_JOINT = (2, 3, 4)  # x and y, then perhaps z, then perhaps a confidence
 MOST_PEOPLE = 8  # along an axis of their own: more than this are frames
 
 
@@ -34,7 +33,8 @@ def from_array(array: Array, reading: Reading) -> Recording:
         raise RecordingError(f"an array of {array.dtype} shaped {array.shape} is no recording")
     if not holds_joints(array):
         frames = array[None] if array.ndim == 2 else array
-        return from_frames({str(i): partial(as_bytes, f) for i, f in enumerate(frames)}, reading)
+        loaders = {str(index): partial(as_bytes, frame) for index, frame in enumerate(frames)}
+        return from_frames(loaders, reading)
     format = load_format(reading)
     joints = array.shape[-2]
     if len(format.joints) != joints:

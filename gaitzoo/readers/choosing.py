@@ -64,7 +64,7 @@ def is_recording(path: Path) -> bool:
     try:
         reader = reader_for(path)
         return reader is not None and reader.is_recording(path)
-    except (OSError, RecordingError):
+    except Exception:  # a plugin may raise anything, and must not end the search
         return True
 
 

@@ -72,6 +72,7 @@ def column_index(column: Column, header: list[str]) -> int:
     """The place, from 0, of a column that a format file gives by number or by name."""
     if isinstance(column, int):
         return column - 1
-    if column.lower() not in (names := [cell.lower() for cell in header]):
+    names = [cell.lower() for cell in header]
+    if column.lower() not in names:
         raise RecordingError(f"the format names a column '{column}' that the header lacks")
     return names.index(column.lower())

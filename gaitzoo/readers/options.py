@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field
 from gaitzoo.core.settings import Settings, validate
 from gaitzoo.recordings import DEFAULT_FPS
 
+HIGHEST_FPS = 2000  # of motion capture and high-speed cameras; a higher rate is a slip
+
 
 def _as_ratio(value: Any) -> Any:
     """`16:9`, `16/9` or `1920x1080` as a number. Anything else is left as it is."""
@@ -24,8 +26,8 @@ class Reading(Settings):
     """Options for reading. Each applies only to the kinds of recording that it fits."""
 
     format: Path | None = None  # a YAML description of a file of poses
-    fps: float | None = Field(None, gt=0, le=2000)  # of a video, or a recording with no clock
-    likely_fps: float = Field(DEFAULT_FPS, gt=0, le=2000)  # the guess, if nothing states the rate
+    fps: float | None = Field(None, gt=0, le=HIGHEST_FPS)  # of a video, or poses with no clock
+    likely_fps: float = Field(DEFAULT_FPS, gt=0, le=HIGHEST_FPS)  # the guess, if none is stated
     aspect: Aspect | None = None  # of the picture, if x and y run from 0 to 1
     person: str | None = None  # the id of who to follow, if several people walk
     background: Path | None = None  # a clip or picture of the empty scene
@@ -36,6 +38,10 @@ class Reading(Settings):
 
 
 def reading_options(*layers: dict[str, Any]) -> Reading:
-    """From keywords. Later layers win, and None is no choice."""
+    """Reading options from dictionaries of keywords. Later ones win, and None is no choice.
+
+    Raises:
+        GaitzooError: If a keyword is unknown, or its value is not valid.
+    """
     given = {key: value for layer in layers for key, value in layer.items() if value is not None}
     return validate(Reading, given, "the reading options")

@@ -7,10 +7,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gaitzoo.testing.datasets import check_dataset as check_dataset
+    from gaitzoo.testing.fusion import check_fusion as check_fusion
     from gaitzoo.testing.models import check_model as check_model
+    from gaitzoo.testing.readers import check_reader as check_reader
+    from gaitzoo.testing.weights import check_weights as check_weights
 
 _HOMES = {
+    "check_dataset": "datasets",
+    "check_fusion": "fusion",
     "check_model": "models",
+    "check_reader": "readers",
+    "check_weights": "weights",
 }
 __all__ = list(_HOMES)
 

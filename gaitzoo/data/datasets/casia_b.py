@@ -16,11 +16,15 @@ _PATTERNS = {
     "videos": re.compile(_WALK + r"\.avi$"),
     "geis": re.compile(_WALK + r"\.png$"),
 }
+_ARCHIVE = re.compile(r"\d{3}(?P<suffix>\..+)")  # one for each person
 FPS = 25.0
-TRAINING_PEOPLE, ALL_PEOPLE = 74, 124
+# The usual protocol trains on the first people. The others' first normal walks are the gallery.
+TRAINING_PEOPLE, ALL_PEOPLE, GALLERY_WALKS = 74, 124, 4
 
 
 class CasiaB(Dataset):
+    """Its silhouettes, videos or energy images. The label is the person."""
+
     layout = "001/nm-01/090/001-nm-01-090-001.png, 001.tar.gz or video/001-nm-01-090.avi"
     origin = (
         "CASIA-B is given on request by the Institute of Automation, Chinese Academy of Sciences."
@@ -32,8 +36,10 @@ class CasiaB(Dataset):
     conditions: list[Literal["nm", "bg", "cl"]] = ["nm", "bg", "cl"]
 
     def scan(self, root: Path) -> Iterator[Row]:
-        sources = _PATTERNS if self.source == "auto" else [self.source]
-        rows = next(filter(None, (list(self._rows(root, source)) for source in sources)), [])
+        """A row for each walk and view, in the fold `train`, `gallery` or `probe`."""
+        rows: list[Row] = []
+        for source in _PATTERNS if self.source == "auto" else [self.source]:
+            rows = rows or list(self._rows(root, source))
         people = sorted({int(row.subject) for row in rows})
         last = TRAINING_PEOPLE
         if people and people[-1] <= last:  # a small part of the set is divided in the same ratio
@@ -55,7 +61,7 @@ class CasiaB(Dataset):
                 reading["pictures"] = "energy" if source == "geis" else "masks"
             elif (empty := path.with_name(f"{subject}-bkgrd-{view}.avi")).exists():
                 reading["background"] = empty
-            role = "gallery" if condition == "nm" and int(take) <= 4 else "probe"
+            role = "gallery" if condition == "nm" and int(take) <= GALLERY_WALKS else "probe"
             recording = f"{subject}-{condition}-{take}"
             yield Row(path, subject, subject, recording, view, role, condition, reading)
 
@@ -67,5 +73,6 @@ def _candidates(root: Path, source: str) -> Iterator[Path]:
             continue
         yield folder
         for name in names:
-            if name[:3].isdigit() and name[3:].lower() in ARCHIVE_SUFFIXES:
+            archive = _ARCHIVE.fullmatch(name.lower())
+            if archive and archive["suffix"] in ARCHIVE_SUFFIXES:
                 yield from archived_folders(folder / name)

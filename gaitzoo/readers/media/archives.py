@@ -15,8 +15,8 @@ from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Recording
 
 ARCHIVE_SUFFIXES = (".tar.gz", ".tgz", ".tar")
-MAX_UNPACKED_BYTES = 2**29
-MAX_MEMBERS = 500_000
+MAX_UNPACKED_BYTES = 2**29  # all of it is held in memory
+MAX_MEMBERS = 500_000  # a person of CASIA-B has about 9,000 frames
 
 
 def in_archive(path: Path) -> Path | None:
@@ -73,6 +73,5 @@ def archived_digest(path: Path) -> str:
 
 def read_archived(path: Path, reading: Reading) -> Recording:
     """Read one folder of frames in an archive, such as `001.tar.gz/001/nm-01/090`."""
-    return from_frames(
-        {name: partial(decode, data) for name, data in _frames(path).items()}, reading
-    )
+    loaders = {name: partial(decode, data) for name, data in _frames(path).items()}
+    return from_frames(loaders, reading)

@@ -19,6 +19,8 @@ LEAST_BACKDROP = 0.35  # the share of a mask or an energy image that the body le
 LEAST_CLEAR = 0.2  # the transparent share of a cut-out; a photograph's round corners are less
 BLACK = 8  # grey levels, allowing for compression
 LEAST_SHADED = 0.01  # the share of a body in broad greys, beyond a mask's soft outline
+GREY_MARGIN = 1 / 8  # of the brightest level: nearer than this to either end is black or white
+BROAD = 4  # pixels: a mask's soft outline is thinner
 MOST_LABELS = 32  # body parsers name up to 24 parts
 LEAST_FLAT = 0.5  # the share of labelled pixels whose neighbours all have the same label
 LEAST_TINT = 12  # mean grey levels between channels, beyond what compression adds to a grey picture
@@ -99,12 +101,14 @@ def _is_labelled(levels: Array) -> bool:
 
 
 def _is_shaded(levels: Array) -> bool:
+    """Whether the body has broad patches of grey, as no mask does."""
     top = int(levels.max())
-    margin = top // 8
+    margin = int(top * GREY_MARGIN)
     greys = (levels > margin) & (levels < top - margin)
     if top == 255 and (levels[greys] == OPENCV_SHADOW).all():
         return False
-    broad = cv2.countNonZero(cv2.erode(greys.astype(np.uint8), np.ones((4, 4), np.uint8)))
+    patch = np.ones((BROAD, BROAD), np.uint8)
+    broad = cv2.countNonZero(cv2.erode(greys.astype(np.uint8), patch))
     return bool(broad > LEAST_SHADED * np.count_nonzero(levels > margin))
 
 

@@ -16,12 +16,17 @@ CAMERA_RATES = (19, 61)
 STEP_SECONDS = (0.2, 2.0)  # of anyone's step. Two units are never nearer than this factor of 10.
 LONGEST_SKIP = 12  # frame numbers that rise by more than this from row to row may be a clock
 LEAST_COARSE_RATE = 8  # so many rows to each whole reading are a second's frames, not people
+SAME_RATE = 0.1  # a stated rate within this share of the clock's agrees with it
+NEAR_RATE = (0.5, 2)  # a stated rate picks the unit that gives this multiple of it
+LEAST_STEPS = 4  # footsteps, to know the pace by
 
 WRAPS = (60, 3600, 43200, 86400)  # seconds: a clock may show only its minute, hour or day
 NEARLY_IN_ORDER = 0.05  # the share of rows at which the clock may step back
 WILD = 1000  # frames: a reading this far from every other is a glitch
 LEAST_OVERLAP = 10  # frames that two runs of a clock must share to show that it started again
 PAUSE = 1.0  # seconds put between two such runs, so that no window spans them
+WRAP_TOLERANCE = 0.01  # of its period: frames may be lost just where a clock wraps
+CROWDED = 0.75  # rows nearer than this share of a frame cannot be frames of one walk
 
 
 @dataclass
@@ -83,14 +88,10 @@ def timing(
         readings = _one_reading_a_frame(clock.readings, frames)
         step = usual_step(readings, people)
         if units := _plausible_units(step, clock.unit, fps):
-            if fps and not np.isclose(fps * step * SECONDS_IN[units[0]], 1, rtol=0.1):
-                count(notes, f"it has a clock, so {fps:g} Hz is not used", 1)
-            found = _in_order(readings * SECONDS_IN[units[0]], step * SECONDS_IN[units[0]], notes)
-            if len(units) > 1:
-                found.factors = {unit: SECONDS_IN[unit] / SECONDS_IN[units[0]] for unit in units}
-            return found
-        if step == 1 and (rate := _frames_a_second(readings, frames, people)):
-            fps = fps or rate
+            return _by_clock(readings, step, units, fps, notes)
+        coarse_rate = _frames_a_second(readings, frames, people) if step == 1 else None
+        if coarse_rate:
+            fps = fps or coarse_rate
             count(notes, f"its clock shows only whole seconds, so {fps:g} Hz is used", 1)
         elif step == 1 and clock.unit is None:
             frames = frames or clock  # it only counts the frames
@@ -104,15 +105,34 @@ def timing(
                 f"{clock.unit or 'any unit'}. Set time_unit in a --format file, or give --fps"
             )
 
-    rate = fps or likely_fps
+    found = _by_frames(frames, people, rows, fps or likely_fps, notes)
+    if not fps:
+        found.guessed_fps = likely_fps
+        count(notes, f"no clock, so {likely_fps:g} Hz is assumed (see --fps)", 1)
+    return found
+
+
+def _by_frames(
+    frames: Clock | None, people: Array | None, rows: int, rate: float, notes: Notes
+) -> Timing:
+    """Time the rows by their frame numbers or, with none, by their order."""
     if frames is not None:
         numbers = frames.readings
     else:
         numbers = np.arange(rows) if people is None else runs_without_repeats(people.tolist())
-    found = _in_order(numbers / rate, (usual_step(numbers) or 1) / rate, notes, wraps=())
-    if not fps:
-        found.guessed_fps = likely_fps
-        count(notes, f"no clock, so {likely_fps:g} Hz is assumed (see --fps)", 1)
+    return _in_order(numbers / rate, (usual_step(numbers) or 1) / rate, notes, wraps=())
+
+
+def _by_clock(
+    readings: Array, step: float, units: list[str], fps: float | None, notes: Notes
+) -> Timing:
+    """Time the rows in the first of the plausible units, keeping the others open."""
+    seconds = SECONDS_IN[units[0]]
+    if fps and not np.isclose(fps * step * seconds, 1, rtol=SAME_RATE):
+        count(notes, f"it has a clock, so {fps:g} Hz is not used", 1)
+    found = _in_order(readings * seconds, step * seconds, notes)
+    if len(units) > 1:
+        found.factors = {unit: SECONDS_IN[unit] / seconds for unit in units}
     return found
 
 
@@ -131,7 +151,7 @@ def settle_unit(found: Timing, step_times: Array) -> float:
     """
     factors, frame = found.factors or {}, usual_step(found.seconds)
     rates = {unit: 1 / (frame * factor) for unit, factor in factors.items()}
-    if len(step_times) > 3:
+    if len(step_times) >= LEAST_STEPS:
         step = np.median(step_times[2:] - step_times[:-2]) / 2
         fitting = [unit for unit in factors if _within(step * factors[unit], STEP_SECONDS)]
     else:
@@ -175,7 +195,7 @@ def _plausible_units(step: float, stated: str | None, fps: float | None) -> list
         for unit, rate in rates.items()
         if _within(rate, RATES_IN_SECONDS if unit == "s" else GUESSED_RATES)
     ]
-    agreeing = [unit for unit in units if fps and _within(rates[unit] / fps, (1 / 2, 2))]
+    agreeing = [unit for unit in units if fps and _within(rates[unit] / fps, NEAR_RATE)]
     return agreeing or units
 
 
@@ -244,15 +264,15 @@ def _mended(seconds: Array, step: float, wraps: Sequence[int], notes: Notes) -> 
     readings = seconds[timed]
     rises = np.diff(readings)
     for period in wraps:
-        wrapped = (rises < 0) & (abs(rises + period) <= max(PAUSE, period / 100))
+        wrapped = (rises < 0) & (abs(rises + period) <= max(PAUSE, WRAP_TOLERANCE * period))
         readings = readings + period * np.r_[0, np.cumsum(wrapped)]
         count(notes, f"wraps of the clock at {period} s", wrapped.sum())
 
     # If sorting would crowd rows together, then the runs are one walk after another.
     rises = np.diff(readings)
     usual = np.median(rises[rises > 0]) if (rises > 0).any() else step
-    crowded_as_saved = np.count_nonzero((rises >= 0) & (rises < usual * 3 / 4))
-    crowded_if_sorted = np.count_nonzero(np.diff(np.sort(readings)) < usual * 3 / 4)
+    crowded_as_saved = np.count_nonzero((rises >= 0) & (rises < CROWDED * usual))
+    crowded_if_sorted = np.count_nonzero(np.diff(np.sort(readings)) < CROWDED * usual)
     if crowded_if_sorted - crowded_as_saved >= LEAST_OVERLAP:
         restarts = rises < -LEAST_OVERLAP * usual
         readings = readings + np.r_[0, np.cumsum(np.where(restarts, PAUSE - rises, 0))]

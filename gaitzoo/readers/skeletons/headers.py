@@ -1,8 +1,10 @@
 """What the lines above a table's numbers say: which column holds what, and the frame rate."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.format_file import TableFormat
@@ -10,7 +12,11 @@ from gaitzoo.readers.tables.numbers import clock_reading, number
 from gaitzoo.readers.tables.table import HEADER_WITHIN, Table
 from gaitzoo.recordings.joints import is_second_name
 
-LEAST_JOINTS = 3
+AXES = ("x", "y", "z")
+LEAST_JOINTS = 3  # fewer names than this may match by chance
+LEAST_NUMBERS = 2 * LEAST_JOINTS  # in a row that holds a pose: each joint's x and y
+HEADERS_REMEMBERED = 16  # a study's files share a header, which takes as long as all their numbers
+WIDTH_TOLERANCE = 0.25  # a header split at another mark must come this near to the data's width
 _TITLE_LINES = 3  # among which a lone number may be a rate, as in Vicon's exports
 
 # What a column may hold of a joint, each with its spellings.
@@ -28,9 +34,16 @@ _RATE = re.compile(
     r"[ :=|]+(?P<rate>\d+(?:[.,]\d+)?)"
 )
 _RATE_WITH_UNIT = re.compile(r"(?:^|[#,;|(]|\bat) *(?P<rate>\d+(?:[.,]\d+)?) ?(?:hz|fps)\b")
+_VICON_TITLES = ("trajectories", "model outputs", "joints")  # the rate stands alone below one
 _NO_FRAME_RATE = re.compile("filter|cut.?off|low.?pass|analog|force|emg")
 
 Joints = dict[str, dict[str, int]]  # each joint's parts, and the column of each
+
+
+class _JointColumn(NamedTuple):
+    owner: str  # the person, or "" where the table has one
+    spelling: str  # the file's name for the joint
+    part: str  # one of `_PARTS`
 
 
 @dataclass
@@ -83,10 +96,10 @@ def read_head(table: Table) -> Head | None:
     for line, cells in table.lines():
         filled = [cell for cell in cells if cell]
         numbers = sum(number(cell) is not None for cell in filled)
-        is_pose = numbers >= 2 * LEAST_JOINTS and numbers > len(filled) / 2
+        is_pose = numbers >= LEAST_NUMBERS and numbers > len(filled) / 2
         if is_pose and not _numbers_the_columns(filled):
             return Head([_split_again(row, len(cells)) for row in above], line, cells)
-        is_empty_frame = len(cells) > 2 * LEAST_JOINTS and all(
+        is_empty_frame = len(cells) > LEAST_NUMBERS and all(
             clock_reading(cell) is not None for cell in filled
         )
         if is_pose or not is_empty_frame or len(above) < _TITLE_LINES:
@@ -104,7 +117,8 @@ def _numbers_the_columns(cells: list[str]) -> bool:
 def _split_again(cells: list[str], width: int) -> list[str]:
     """A header's cells, where its separator is not the data's."""
     pieces = [piece.strip() for cell in cells for piece in re.split("[\t;,|]", cell)]
-    return pieces if len(cells) < width and abs(len(pieces) - width) < width / 4 else cells
+    fits_the_data = abs(len(pieces) - width) < WIDTH_TOLERANCE * width
+    return pieces if len(cells) < width and fits_the_data else cells
 
 
 def stated_rate(above: Sequence[list[str]]) -> float | None:
@@ -112,7 +126,7 @@ def stated_rate(above: Sequence[list[str]]) -> float | None:
     lines = ["|".join(trimmed(cells)).lower().replace("_", " ") for cells in above]
     found = []
     for before, line in zip(["", *lines], lines, strict=False):
-        if before in ("trajectories", "model outputs", "joints") and number(line):  # Vicon's
+        if before in _VICON_TITLES and number(line):
             return number(line)
         if not _NO_FRAME_RATE.search(line):
             found += [*_RATE.finditer(line), *_RATE_WITH_UNIT.finditer(line)]
@@ -140,7 +154,7 @@ def are_joint_columns(names: list[str]) -> bool:
     """Whether columns of these names hold poses, side by side or a joint in each row."""
     if {"x", "y"} <= set(map(part_named, names)):
         return True
-    return sum(_parse(name, TableFormat()) is not None for name in names) >= 2 * LEAST_JOINTS
+    return sum(_parse(name, TableFormat()) is not None for name in names) >= LEAST_NUMBERS
 
 
 def _possible_headers(head: Head) -> Iterator[list[str]]:
@@ -182,24 +196,42 @@ def _spread_over_axes(row: list[str]) -> list[str]:
 
 
 def _joint_columns(names: list[str], format: TableFormat) -> dict[str, Joints]:
-    parsed = [(place, found) for place, name in enumerate(names) if (found := _parse(name, format))]
+    """Each person's joints, among columns of these names."""
+    return _remembered_columns(tuple(names), tuple(format.rename.items()))
+
+
+@lru_cache(maxsize=HEADERS_REMEMBERED)
+def _remembered_columns(
+    names: tuple[str, ...], renames: tuple[tuple[str, str], ...]
+) -> dict[str, Joints]:
+    format = TableFormat(rename=dict(renames))
+    parsed = {place: _parse(name, format) for place, name in enumerate(names)}
+    columns = [(place, column) for place, column in parsed.items() if column]
+    # A joint's usual name goes first, so that a second name for it can yield.
+    columns.sort(key=lambda entry: is_second_name(entry[1].spelling))
     people: dict[str, Joints] = {}
     spellings: dict[tuple[str, str], str] = {}
-    for place, (owner, text, part) in sorted(parsed, key=lambda each: is_second_name(each[1][1])):
-        joint = format.joint(text) or ""
-        if spellings.setdefault((owner, joint), text) != text and is_second_name(text):
+    for place, (owner, spelling, part) in columns:
+        joint = format.joint(spelling) or ""
+        first_spelling = spellings.setdefault((owner, joint), spelling)
+        if spelling != first_spelling and is_second_name(spelling):
             continue
         parts = people.setdefault(owner, {}).setdefault(joint, {})
-        if parts.setdefault(part, place) != place and part in "xyz":
+        if part in parts and part in AXES:
             raise RecordingError(f"two columns hold {joint} {part}: keep one")
-    for owner, joints in people.items():
-        placed = [joint for joint, parts in joints.items() if {"x", "y"} <= set(parts)]
-        people[owner] = {j: joints[j] for j in sorted(placed, key=lambda j: joints[j]["x"])}
-    return {owner: joints for owner, joints in people.items() if len(joints) >= LEAST_JOINTS}
+        parts.setdefault(part, place)
+    placed = {owner: _with_x_and_y(joints) for owner, joints in people.items()}
+    return {owner: joints for owner, joints in placed.items() if len(joints) >= LEAST_JOINTS}
 
 
-def _parse(name: str, format: TableFormat) -> tuple[str, str, str] | None:
-    """A column's person (or ""), the file's name for its joint, and which part of it."""
+def _with_x_and_y(joints: Joints) -> Joints:
+    """The joints that have both, in the order of their columns."""
+    placed = [joint for joint, parts in joints.items() if {"x", "y"} <= set(parts)]
+    return {joint: joints[joint] for joint in sorted(placed, key=lambda joint: joints[joint]["x"])}
+
+
+def _parse(name: str, format: TableFormat) -> _JointColumn | None:
+    """What a column of this name holds, if it is part of a joint."""
     name = _BRACKETED_UNIT.sub("", name.lower())
     readings = [("", name)]
     if owned := _OWNER.fullmatch(name):
@@ -207,7 +239,7 @@ def _parse(name: str, format: TableFormat) -> tuple[str, str, str] | None:
     for owner, rest in readings:
         for text, part in _splits(rest):
             if format.joint(text):
-                return owner, text, part
+                return _JointColumn(owner, text, part)
     return None
 
 
@@ -227,6 +259,11 @@ def listed_joints(head: Head, format: TableFormat) -> list[str] | None:
     """The joints, where a line names each once, as Qualisys's MARKER_NAMES does."""
     for row in map(trimmed, reversed(head.above)):
         if row[0].upper() == "MARKER_NAMES":
-            joints = [format.joint(name) or "" for name in row[1:]]
-            return joints if sum(map(bool, joints)) >= LEAST_JOINTS else None
+            return our_names(row[1:], format)
     return None
+
+
+def our_names(names: Iterable[str], format: TableFormat) -> list[str] | None:
+    """Our name for each of a file's joints, or "" for one unknown. None if too few are known."""
+    joints = [format.joint(name) or "" for name in names]
+    return joints if sum(map(bool, joints)) >= LEAST_JOINTS else None

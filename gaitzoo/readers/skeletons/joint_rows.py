@@ -11,6 +11,7 @@ from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.format_file import TableFormat, column_index
 from gaitzoo.readers.skeletons.clocks import Clock, runs_without_repeats
 from gaitzoo.readers.skeletons.headers import (
+    AXES,
     LEAST_JOINTS,
     Head,
     part_named,
@@ -18,9 +19,9 @@ from gaitzoo.readers.skeletons.headers import (
     trimmed,
     words,
 )
-from gaitzoo.readers.skeletons.poses import Poses, unlabelled_poses
-from gaitzoo.readers.skeletons.side_columns import Names, SideColumns, tracking_state
-from gaitzoo.readers.tables.numbers import Parser, number, numeric_table
+from gaitzoo.readers.skeletons.poses import VALUES_A_JOINT, Poses, unlabelled_poses
+from gaitzoo.readers.skeletons.side_columns import SideColumns, tracking_state
+from gaitzoo.readers.tables.numbers import Names, Parser, number, numeric_table
 from gaitzoo.readers.tables.table import HEADER_WITHIN, Table
 from gaitzoo.recordings import Array, count
 
@@ -33,6 +34,8 @@ _JOINT_COLUMN = re.compile("(joint|landmark|keypoint|kpt?|bodypart|point)(id|idx
 
 @dataclass
 class _Columns:
+    """Where a line's joint is, and each part of it, such as x or a confidence."""
+
     head: Head
     names: list[str]
     joint: int
@@ -66,16 +69,7 @@ def read_joint_rows(table: Table, format: TableFormat) -> Poses | None:
     rows, places = rows[places >= 0], places[places >= 0]
     lines = Poses(rows[:, None, 1 : len(taken)], fps=stated_rate(head.above))
     side.describe(lines, rows[:, len(taken) :])
-    pose_of_line = _poses_by_key(lines, places)
-    if pose_of_line is None:
-        pose_of_line = _poses_by_order(places)
-        # A file that starts in the middle of a frame would look just the same.
-        if np.count_nonzero(pose_of_line == pose_of_line[-1]) < len(np.unique(places)):
-            count(
-                lines.notes,
-                "last frame cut short, so the first line is assumed to start a frame",
-                1,
-            )
+    pose_of_line = _pose_of_each_line(lines, places)
     shape = (pose_of_line.max() + 1, places.max() + 1)
     if shape[0] * shape[1] > MOST_EMPTY * len(rows):
         raise RecordingError("its lines each hold a joint, but do not make up whole poses")
@@ -92,46 +86,70 @@ def read_joint_rows(table: Table, format: TableFormat) -> Poses | None:
     return poses
 
 
+def _pose_of_each_line(lines: Poses, joints: Array) -> Array:
+    """By the lines' frames and people or, if they have none, by the order of their joints."""
+    poses = _poses_by_key(lines, joints)
+    if poses is not None:
+        return poses
+    poses = _poses_by_order(joints)
+    # A file that starts in the middle of a frame would look just the same.
+    if np.count_nonzero(poses == poses[-1]) < len(np.unique(joints)):
+        note = "last frame cut short, so the first line is assumed to start a frame"
+        count(lines.notes, note, 1)
+    return poses
+
+
 def _find_columns(table: Table, format: TableFormat) -> _Columns | None:
     """By a header that has x and y, or else by where the joints' names are."""
     lines = list(islice(table.lines(), 2 * HEADER_WITHIN))
     rows = [cells for _, cells in lines]
-    parts: dict[str, int] = {}
-    names: list[str] = []
-    for cells in rows:
-        found = {part: place for place, cell in enumerate(cells) if (part := part_named(cell))}
-        if {"x", "y"} <= set(found):
-            names, parts = cells, found
-            break
-
-    sightings = {(k, format.joint(cell)) for cells in rows for k, cell in enumerate(cells)}
-    named = Counter(place for place, name in sightings if name)
-    joint, distinct = named.most_common(1)[0] if named else (0, 0)
-    is_numbered = distinct < LEAST_JOINTS
+    names, parts = _header(rows)
+    joint, distinct_names = _column_of_names(rows, format)
+    is_numbered = distinct_names < LEAST_JOINTS
     if format.rows == "joints" and format.first_column:
-        joint, is_numbered = column_index(format.first_column, names) - 1, not distinct
-        parts = {} if parts.get("x") != joint + 1 else parts
+        joint, is_numbered = column_index(format.first_column, names) - 1, not distinct_names
+        if parts.get("x") != joint + 1:
+            parts = {}
     elif is_numbered:
-        titles = ["".join(words(name)) for name in names]
-        joint = next((k for k, title in enumerate(titles) if _JOINT_COLUMN.fullmatch(title)), -1)
-        if joint < 0:
+        titled = [
+            k for k, name in enumerate(names) if _JOINT_COLUMN.fullmatch("".join(words(name)))
+        ]
+        if not titled:
             return None
+        joint = titled[0]
 
     x = parts.get("x", joint + 1)
+    is_joint = str.isdigit if is_numbered else format.joint
     for place, (line, cells) in enumerate(lines):
-        if len(cells) <= max(joint, x + 1) or number(cells[x]) is None or not cells[joint]:
+        has_coordinates = len(cells) > max(joint, x + 1) and number(cells[x]) is not None
+        if not (has_coordinates and cells[joint] and is_joint(cells[joint])):
             continue
-        if cells[joint].isdigit() if is_numbered else format.joint(cells[joint]):
-            if not parts:
-                deep = len(trimmed(cells)) > x + 2 and number(cells[x + 2]) is not None
-                axes = "xyz"[: format.dimensions or (3 if deep else 2)]
-                parts, names = {axis: x + k for k, axis in enumerate(axes)}, []
-                if format.rows != "joints" and len(trimmed(cells)) > x + 4:
-                    return None  # too many numbers to tell which is which
-            ordered = {part: parts[part] for part in sorted(parts, key=lambda p: p not in "xyz")}
-            head = Head(rows[:place], line, cells)
-            return _Columns(head, names, joint, ordered, is_numbered)
+        if not parts:
+            values = trimmed(cells)[x:]
+            if format.rows != "joints" and len(values) > max(VALUES_A_JOINT):
+                return None  # too many numbers to tell which is which
+            has_depth = len(values) > 2 and number(values[2]) is not None
+            axes = AXES[: format.dimensions or (3 if has_depth else 2)]
+            names, parts = [], {axis: x + offset for offset, axis in enumerate(axes)}
+        axes_first = dict(sorted(parts.items(), key=lambda part: part[0] not in AXES))
+        return _Columns(Head(rows[:place], line, cells), names, joint, axes_first, is_numbered)
     return None
+
+
+def _header(rows: list[list[str]]) -> tuple[list[str], dict[str, int]]:
+    """The first row that names an x and a y, with the place of each part. Empty if none does."""
+    for cells in rows:
+        parts = {part: place for place, part in enumerate(map(part_named, cells)) if part}
+        if {"x", "y"} <= set(parts):
+            return cells, parts
+    return [], {}
+
+
+def _column_of_names(rows: list[list[str]], format: TableFormat) -> tuple[int, int]:
+    """The place of the column that names the most joints, and how many it names."""
+    sightings = {(place, format.joint(cell)) for cells in rows for place, cell in enumerate(cells)}
+    joints_named = Counter(place for place, joint in sightings if joint)
+    return joints_named.most_common(1)[0] if joints_named else (0, 0)
 
 
 def _joint_places(
@@ -139,22 +157,26 @@ def _joint_places(
 ) -> tuple[list[str] | None, Array]:
     """The joints' names, if they have any, and the place among them of each text; -1 for none."""
     if is_numbered:
-        numbers = np.array(
-            [int(t) if t.isdecimal() and int(t[:9]) < MOST_JOINTS else -1 for t in texts]
-        )
+        numbers = np.array([_joint_number(text) for text in texts])
         return None, numbers - numbers[numbers >= 0].min(initial=1)
     ours = [format.joint(text) for text in texts]
     joints = [joint for joint in dict.fromkeys(ours) if joint]
     return joints, np.array([joints.index(joint) if joint else -1 for joint in ours])
 
 
+def _joint_number(text: str) -> int:
+    """A joint's number, or -1 for any other text."""
+    return int(float(text)) if text.isdecimal() and float(text) < MOST_JOINTS else -1
+
+
 def _labelled(values: Array, parts: list[str], format: TableFormat, has_header: bool) -> Poses:
     if not has_header:
         return unlabelled_poses(values, format)
-    axes = [parts.index(axis) for axis in "xyz"[: format.dimensions or 3] if axis in parts]
+    axes = [parts.index(axis) for axis in AXES[: format.dimensions or 3] if axis in parts]
     poses = Poses(values[..., axes], is_visibility="visibility" in parts)
-    if trust := [place for place, part in enumerate(parts) if part not in "xyz"]:
-        poses.confidence = np.fmin.reduce(values[..., trust], axis=-1)
+    confidences = [place for place, part in enumerate(parts) if part not in AXES]
+    if confidences:
+        poses.confidence = np.fmin.reduce(values[..., confidences], axis=-1)
     return poses
 
 

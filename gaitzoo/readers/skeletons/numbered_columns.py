@@ -14,14 +14,15 @@ from gaitzoo.readers.tables.table import Table
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import LAYOUTS
 
-SAMPLED_ROWS = 600
+CELLS_QUOTED, CHARACTERS_QUOTED = 4, 60  # of the table's first line, in the message
+SAMPLED_ROWS = 600  # 20 s at 30 Hz, in which a body is seen whole
 MOST_BEFORE = 8  # columns before the first joint's
 COLUMNS_PER_JOINT = (2, 3, 4, 5, 7, 8)  # x and y, then perhaps z, confidences and a quaternion
 
 
 def advice(table: Table, head: Head) -> str:
     """Say that the joints have no names, with a format file if some layout makes a body of them."""
-    start = ", ".join((head.names or head.first)[:4])[:60]
+    start = ", ".join((head.names or head.first)[:CELLS_QUOTED])[:CHARACTERS_QUOTED]
     cause = f"no header names its joints (as in left_knee_x, left_knee_y); it starts with '{start}'"
     with np.errstate(all="ignore"):
         keys = next(_fitting_formats(table, head), None)

@@ -16,9 +16,17 @@ from gaitzoo.readers.base import GENERAL, Reader
 from gaitzoo.readers.format_file import TableFormat, load_format
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.skeletons.clocks import LONGEST_SKIP, Clock, usual_step
-from gaitzoo.readers.skeletons.headers import LEAST_JOINTS
-from gaitzoo.readers.skeletons.poses import Poses, expecting, to_skeleton, unlabelled_poses
+from gaitzoo.readers.skeletons.headers import our_names
+from gaitzoo.readers.skeletons.poses import (
+    VALUES_A_JOINT,
+    Poses,
+    expecting,
+    to_skeleton,
+    unlabelled_poses,
+)
+from gaitzoo.readers.tables.numbers import without_suffix
 from gaitzoo.recordings import Array, Skeleton, count
+from gaitzoo.recordings.joints import LAYOUTS
 
 KEYS_WITHIN = 2**16  # bytes: MMPose and Azure Kinect describe their skeleton first
 _TRACKERS_JSON = re.compile(
@@ -80,8 +88,7 @@ def _json_poses(content: Any, format: TableFormat) -> Poses:
             return openpose_poses(content, range(len(content)), format)
     if isinstance(entry, list):
         with expecting("a list of frames, each a list of joints' coordinates"):
-            values = np.array(content, float)
-            if values.ndim == 3:
+            if np.array(content, float).ndim == 3:
                 return _keypoints(content, range(len(content)), format)
     found = first_few([*keys, *entry_keys]) or "none"
     raise RecordingError(
@@ -99,7 +106,7 @@ def _keypoints(found: Sequence[Any], frames: Sequence[float], format: TableForma
     if values.ndim == 2:
         values = values.reshape(len(values), -1, 3)
         poses = Poses(values[..., :2], confidence=values[..., 2])
-    elif values.ndim == 3 and 2 <= values.shape[2] <= 4:
+    elif values.ndim == 3 and values.shape[2] in VALUES_A_JOINT:
         poses = unlabelled_poses(values, format)
     else:
         raise ValueError(f"its poses are shaped {values.shape[1:]}")
@@ -115,8 +122,7 @@ def _ids(values: Sequence[Any]) -> Array | None:
 
 def _own_names(names: Sequence[str], format: TableFormat) -> list[str] | None:
     """Our names for the joints that a file lists, unless a format file lists them instead."""
-    joints = [format.joint(name) or "" for name in names]
-    return joints if sum(map(bool, joints)) >= LEAST_JOINTS and not format.layout else None
+    return None if format.layout else our_names(names, format)
 
 
 def _azure(content: dict[str, Any], format: TableFormat) -> Poses:
@@ -153,14 +159,15 @@ def _mmpose(frames: list[dict[str, Any]], about: dict[str, Any], format: TableFo
 
 def _alphapose(entries: list[dict[str, Any]], format: TableFormat) -> Poses:
     names = sorted({str(entry["image_id"]) for entry in entries}, key=natural_order)
-    stems = [re.sub(r"\.[A-Za-z]\w*$", "", name) for name in names]
+    stems = [without_suffix(name) for name in names]
     numbers = dict(zip(names, frame_numbers(stems), strict=True))
     entries = sorted(entries, key=lambda entry: numbers[str(entry["image_id"])])
     frames = [numbers[str(entry["image_id"])] for entry in entries]
     poses = _keypoints([entry["keypoints"] for entry in entries], frames, format)
     ids = _ids([entry.get("idx", entry.get("track_id")) for entry in entries])
     poses.people = ids if ids is not None and len(set(ids)) > 1 else None
-    poses.usual_layout = "halpe-26" if poses.positions.shape[1] == 26 else "coco-17"
+    is_halpe = poses.positions.shape[1] == len(LAYOUTS["halpe-26"])
+    poses.usual_layout = "halpe-26" if is_halpe else "coco-17"
     return poses
 
 

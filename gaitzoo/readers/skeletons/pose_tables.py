@@ -1,5 +1,6 @@
 """Skeletons from text tables and workbooks."""
 
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gaitzoo.readers.base import GENERAL, Reader
 from gaitzoo.readers.format_file import TableFormat, column_index, load_format
 from gaitzoo.readers.options import Reading
 from gaitzoo.readers.skeletons.headers import (
+    AXES,
     Head,
     Header,
     Joints,
@@ -29,7 +31,7 @@ from gaitzoo.recordings import Array, Skeleton
 
 LEAST_UNNAMED_COLUMNS = 24  # x and y of a trunk and four limbs; a narrower table is something else
 _FILE_COLUMNS = ("path", "input")
-_TRUST = ("confidence", "visibility", "state")
+_CONFIDENCE_PARTS = ("confidence", "visibility", "state")
 _MOST_BEFORE_MARKERS = 2  # Qualisys may write the frame and the time first
 
 
@@ -105,30 +107,42 @@ def _header(head: Head, format: TableFormat, layout_comes_first: bool) -> Header
                 "decimal ones, save it with semicolons between the cells"
             )
         return header
-    if joints := listed_joints(head, format):
-        widths = (len(trimmed(head.first)), len(head.first))
-        for before in (width - 3 * len(joints) for width in widths):
-            if 0 <= before <= _MOST_BEFORE_MARKERS:
-                return Header({"": _in_a_row(joints, before, 3, {"x": 0, "y": 1, "z": 2})})
-        raise RecordingError(
-            f"it names {len(joints)} markers but has {widths[0]} columns: export x, y and z alone"
-        )
-    return None
+    joints = listed_joints(head, format)
+    return _listed_markers(head, joints) if joints else None
+
+
+def _listed_markers(head: Head, joints: list[str]) -> Header:
+    """The columns of markers that are named once, and whose x, y and z fill the end of each row."""
+    filled = len(trimmed(head.first))
+    for width in (filled, len(head.first)):
+        before = width - len(AXES) * len(joints)
+        if 0 <= before <= _MOST_BEFORE_MARKERS:
+            return Header({"": _in_a_row(joints, before, len(AXES), _offsets(AXES))})
+    raise RecordingError(
+        f"it names {len(joints)} markers but has {filled} columns: export x, y and z alone"
+    )
+
+
+def _offsets(parts: Sequence[str]) -> dict[str, int]:
+    return {part: offset for offset, part in enumerate(parts)}
 
 
 def _by_position(head: Head, format: TableFormat) -> Header:
+    """The columns of the format file's layout, whatever the header says."""
     dimensions = format.dimensions or (2 if format.confidence == 3 else 3)
     step = format.columns_per_joint or dimensions
     first = column_index(format.first_column or 1, head.names)
     joints, width = format.joints, len(head.first)
-    if (needed := first + step * (len(joints) - 1) + dimensions) > width:
+    needed = first + step * (len(joints) - 1) + dimensions
+    if needed > width:
         raise RecordingError(f"the format needs {needed} columns, and the table has {width}")
     if format.first_column is None and step * len(joints) not in (width, head.width):
         raise RecordingError(f"the table has {width} columns: give first_column in a --format file")
-    offsets = {axis: offset for offset, axis in enumerate("xyz"[:dimensions])}
+    offsets = _offsets(AXES[:dimensions])
     if format.confidence:
         # Only MediaPipe writes a fourth number beside a depth, and it is a visibility.
-        offsets["visibility" if format.confidence > 3 else "confidence"] = format.confidence - 1
+        part = "visibility" if format.confidence > len(AXES) else "confidence"
+        offsets[part] = format.confidence - 1
     return Header({"": _in_a_row(joints, first, step, offsets)}, head.names)
 
 
@@ -141,6 +155,7 @@ def _in_a_row(joints: list[str], first: int, step: int, offsets: dict[str, int])
 
 
 def _poses(table: Table, head: Head, header: Header, format: TableFormat) -> Poses:
+    """The poses in a table of a frame a row, with the clock and people beside them."""
     all_parts = [parts for joints in header.people.values() for parts in joints.values()]
     taken = sorted({place for parts in all_parts for place in parts.values()})
     side = SideColumns(head, header.names, taken, format)
@@ -152,8 +167,8 @@ def _poses(table: Table, head: Head, header: Header, format: TableFormat) -> Pos
     index = {place: index for index, place in enumerate(taken)}
     joints = list(dict.fromkeys(joint for own in header.people.values() for joint in own))
 
-    def gathered(parts: str | tuple[str, ...]) -> Array:
-        """(rows x people, joints, parts)"""
+    def gathered(parts: Sequence[str]) -> Array:
+        """These parts of every pose, as (rows x people, joints, parts)."""
         wanted = [
             [
                 [index.get(own.get(joint, {}).get(part, -1), -1) for part in parts]
@@ -164,10 +179,10 @@ def _poses(table: Table, head: Head, header: Header, format: TableFormat) -> Pos
         return numbers[:, wanted].reshape(-1, len(joints), len(parts))
 
     present = {part for parts in all_parts for part in parts}
-    axes = "xyz"[: format.dimensions or (3 if "z" in present else 2)]
+    axes = AXES[: format.dimensions or (3 if "z" in present else 2)]
     poses = Poses(gathered(axes), joints, fps=stated_rate(head.above))
-    if present & set(_TRUST):
-        poses.confidence = np.fmin.reduce(gathered(_TRUST), axis=-1)
+    if present & set(_CONFIDENCE_PARTS):
+        poses.confidence = np.fmin.reduce(gathered(_CONFIDENCE_PARTS), axis=-1)
         poses.is_visibility = "visibility" in present
     side.describe(poses, np.repeat(values[:, len(taken) :], len(header.people), axis=0))
     if len(header.people) > 1:

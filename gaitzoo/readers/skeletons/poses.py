@@ -18,6 +18,8 @@ from gaitzoo.recordings.joints import LAYOUTS
 from gaitzoo.recordings.positions import is_seen
 from gaitzoo.tracking.people import follow_walker
 
+VALUES_A_JOINT = (2, 3, 4)  # x and y, then perhaps z, then perhaps a confidence
+
 
 @dataclass
 class Poses:
@@ -39,12 +41,11 @@ def unlabelled_poses(values: Array, format: TableFormat) -> Poses:
     """Poses from (N, J, 2 to 4) numbers: x and y, perhaps z, and perhaps a confidence."""
     values = np.asarray(values, float)
     given = values.shape[2]
-    dimensions = min(format.dimensions or 3, given)
-    if given == 3 and not format.dimensions and coordinates.third_is_confidence(values):
-        dimensions = 2
-    confidence = values[..., -1] if given > dimensions else None
-    if given == 3 and format.dimensions == 2 and not coordinates.third_is_confidence(values):
-        confidence = None  # it is a depth that the format leaves out
+    third_is_confidence = given == 3 and coordinates.third_is_confidence(values)
+    dimensions = min(format.dimensions or (2 if third_is_confidence else 3), given)
+    # A third value that is neither used nor a confidence is a depth that the format leaves out.
+    has_confidence = given > dimensions and (given != 3 or third_is_confidence)
+    confidence = values[..., -1] if has_confidence else None
     return Poses(values[..., :dimensions], confidence=confidence, is_visibility=given == 4)
 
 

@@ -12,7 +12,7 @@ from gaitzoo.readers.format_file import TableFormat, column_index
 from gaitzoo.readers.skeletons.clocks import SECONDS_IN, Clock, usual_step
 from gaitzoo.readers.skeletons.headers import Head, words
 from gaitzoo.readers.skeletons.poses import Poses
-from gaitzoo.readers.tables.numbers import Parser, clock_reading, frame_number
+from gaitzoo.readers.tables.numbers import Names, Parser, clock_reading, frame_number
 from gaitzoo.recordings import Array, count
 
 _UNITS = {
@@ -50,21 +50,6 @@ LEAST_ROWS = 10  # to know a clock by its values alone
 MOST_LEADING = 6  # columns before the joints that are tried as a clock, whatever their names
 
 
-class Names:
-    """A parser that gives each distinct text a number: ids may be text, or too long for a float."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[str, int] = {}
-
-    def __call__(self, cell: str) -> float:
-        return self._numbers.setdefault(cell, len(self._numbers))
-
-    @property
-    def texts(self) -> list[str]:
-        """Each number's text. A spreadsheet's 2.0 is 2."""
-        return [re.sub(r"(?<=\d)[.,]0+$", "", text) for text in self._numbers]
-
-
 def tracking_state(cell: str) -> float:
     """Kinect's word or number for how well a joint was tracked, with 0 for not at all."""
     if "".join(words(cell)) in _NOT_TRACKED:
@@ -83,30 +68,34 @@ class _Column:
 
 
 class SideColumns:
-    """Finds them by name, says how to parse them, then keeps those whose values bear it out."""
+    """Finds the columns by name, says how to parse them, and keeps those whose values bear it out.
+
+    Args:
+        head: The top of the table.
+        names: The names of its columns, if it has a header.
+        taken: The places of the joints' columns.
+        format: The format file, which may name the columns itself.
+    """
 
     def __init__(
         self, head: Head, names: list[str], taken: Collection[int], format: TableFormat
     ) -> None:
-        """`names` are those of the table's columns, and `taken` the places of the joints'."""
-        self._format, self._first = format, head.first
+        self._format, self._first, self._ids = format, head.first, Names()
         given = {"time": format.time, "frame": format.frame, "person": format.person}
-        roles = {column_index(column, names): role for role, column in given.items() if column}
+        given_roles = {column_index(key, names): role for role, key in given.items() if key}
+        others = set(range(max(len(head.first), len(names)))) - set(taken)
         self._columns = []
-        for place in sorted({*range(max(len(head.first), len(names))), *roles}):
+        for place in sorted({*others, *given_roles}):
             name = names[place] if place < len(names) else ""
-            role = roles.get(place) or (role_named(name) if names else "unknown")
-            if place not in roles:
-                if place in taken or given.get(role):
-                    continue
-                # A column whose name says little is tried only where clocks usually are.
-                is_leading = place < min(*taken, MOST_LEADING) or name.lower() == "index"
-                if role in ("unknown", "row number") and not is_leading:
-                    continue
-            unit = format.time_unit or unit_named(name)
-            title = name or f"column {place + 1}"
-            self._columns.append(_Column(place, title, role, unit, place in roles))
-        self._ids = Names()
+            role = given_roles.get(place) or (role_named(name) if names else "unknown")
+            # A column whose name says little is tried only where clocks usually are.
+            says_little = role in ("unknown", "row number")
+            is_leading = place < min(*taken, MOST_LEADING) or name.lower() == "index"
+            is_worth_trying = not given.get(role) and (is_leading or not says_little)
+            if place in given_roles or is_worth_trying:
+                unit = format.time_unit or unit_named(name)
+                title = name or f"column {place + 1}"
+                self._columns.append(_Column(place, title, role, unit, place in given_roles))
 
     def _cell(self, place: int) -> str:
         return self._first[place] if place < len(self._first) else ""

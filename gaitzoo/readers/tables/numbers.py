@@ -10,7 +10,8 @@ from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.tables.table import Line, Table
 from gaitzoo.recordings import Array
 
-# Gives a cell's value, or None if the cell should not be there.
+# Gives a cell's value, or None if the cell should not be there. All but `Names` leave a plain
+# number as it is.
 Parser = Callable[[str], float | None]
 
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "#num!", "#value!"}
@@ -20,8 +21,23 @@ _TIME_OF_DAY = re.compile(
     r"(:(?P<millis>\d{1,3})|[.,](?P<fraction>\d+))?( ?[AP]M| UTC)?",
     re.IGNORECASE,
 )
-_WITH_UNIT = re.compile(r"([\d.,]+) ?(m?)s(?:ec)?")
+_WITH_UNIT = re.compile(r"(?P<amount>[\d.,]+) ?(?P<milli>m?)s(?:ec)?")
 _LONGEST_CLOCK = 64  # characters
+
+
+class Names:
+    """A parser that gives each distinct text a number: ids may be text, or too long for a float."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __call__(self, cell: str) -> float:
+        return self._numbers.setdefault(cell, len(self._numbers))
+
+    @property
+    def texts(self) -> list[str]:
+        """Each number's text. A spreadsheet's 2.0 is 2."""
+        return [re.sub(r"(?<=\d)[.,]0+$", "", text) for text in self._numbers]
 
 
 def number(cell: str) -> float | None:
@@ -36,8 +52,10 @@ def clock_reading(cell: str) -> float | None:
     """A number as it is, or the seconds of a time such as `33 ms`, `17:52:28:402` or ISO's."""
     if (value := number(cell)) is not None:
         return value
-    if (with_unit := _WITH_UNIT.fullmatch(cell)) and (value := number(with_unit[1])) is not None:
-        return value / 1000 if with_unit[2] else value
+    with_unit = _WITH_UNIT.fullmatch(cell)
+    value = number(with_unit["amount"]) if with_unit else None
+    if with_unit and value is not None:
+        return value / 1000 if with_unit["milli"] else value
     try:
         moment = datetime.fromisoformat(cell)
     except ValueError:
@@ -53,11 +71,16 @@ def _time_of_day(cell: str) -> float | None:
     return whole + int(parts["millis"]) / 1000 + float(f"0.{parts['fraction']}")
 
 
+def without_suffix(name: str) -> str:
+    """A picture's name less its `.png` or `.jp2`. A number after a dot stays."""
+    return re.sub(r"\.[A-Za-z]\w*$", "", name)
+
+
 def frame_number(cell: str) -> float | None:
     """A number as it is, or the last one in a name such as `walk2_0017.png`."""
     if (value := number(cell)) is not None:
         return value
-    digits = re.findall(r"\d+", re.sub(r"\.[A-Za-z]\w*$", "", cell))
+    digits = re.findall(r"\d+", without_suffix(cell))
     return float(digits[-1]) if digits else None
 
 
@@ -79,7 +102,11 @@ def numeric_table(
         RecordingError: If a row of numbers holds text, or there is no such row.
     """
     parsers = parsers or {}
-    values = table.plain_numbers(start, columns, parsers)
+    # Most clocks are plain numbers, which NumPy reads far faster than any parser.
+    of_names = {column: parser for column, parser in parsers.items() if isinstance(parser, Names)}
+    values = table.plain_numbers(start, columns, of_names) if table.is_text else None
+    if values is None and (of_names != parsers or not table.is_text):
+        values = table.plain_numbers(start, columns, parsers)
     if values is None:
         rows = (_careful_row(line, columns, parsers) for line in table.lines(start))
         values = np.fromiter(filter(None, rows), np.dtype((float, (len(columns),))))
@@ -104,7 +131,6 @@ def _careful_row(
             return []
     values = [plain[c] if c in plain else parsers[c](cells[c]) for c in columns]
     if None in values:
-        raise RecordingError(
-            f"line {where}: '{cells[columns[values.index(None)]]}' is not a number"
-        )
+        text = cells[columns[values.index(None)]]
+        raise RecordingError(f"line {where}: '{text}' is not a number")
     return values

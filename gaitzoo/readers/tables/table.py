@@ -52,12 +52,17 @@ class Table:
         self._separator = separator or _usual_separator(self._lines[: 2 * HEADER_WITHIN])
         self._decimal_commas = self._separator != "," and "," in text
 
+    @property
+    def is_text(self) -> bool:
+        """Whether it is a text file, and not a workbook."""
+        return self._sheet is None
+
     def lines(self, start: int = 1) -> Iterator[Line]:
         """Each row from line `start` that is not empty, with its number. Cells are stripped."""
         rows = self._delimited() if self._sheet is None else enumerate(self._sheet, 1)
         for number, row in rows:
             if number >= start:
-                cells = list(map(str.strip if self._sheet is None else _as_text, row))
+                cells = list(map(str.strip if self.is_text else _as_text, row))
                 if any(cells):
                     yield number, cells
 
