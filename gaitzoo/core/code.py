@@ -41,7 +41,10 @@ def _source_files(module: str) -> list[Path]:
 
 def _described(value: Any, module: str, seen: set[int]) -> Iterator[Any]:
     """What decides how a value behaves, following the names that it uses within one module."""
-    value = inspect.unwrap(value.fget if isinstance(value, property) else value)
+    if isinstance(value, property):
+        value = value.fget
+    if hasattr(value, "__wrapped__"):
+        value = inspect.unwrap(value)  # from its decorators
     if isinstance(value, _PLAIN_VALUES):
         yield value
     elif type(value).__name__ == "ndarray":
