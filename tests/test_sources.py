@@ -102,6 +102,7 @@ def test_a_folder_is_searched_for_recordings_alone():
     save_frames(Path("lab/frames"), frames)
     save_frames(Path("lab"), frames[:1], "preview-{}.png")
     write("lab/openpose/walk.mp4", "")
+    write("lab/walk11.c3d", "")
     write("lab/run/split.json", "{}")
     write("lab/settings.json", '{"camera": 1}')
     write("lab/README.txt", "Walks of 2 people.")
@@ -109,7 +110,7 @@ def test_a_folder_is_searched_for_recordings_alone():
     write("lab/answers.csv", "input" + ",p" * 30 + "\nwalk2.csv" + ",0.1" * 30)
     assert [row.recording for row in recordings_in("lab")] == [
         *("alphapose/1.json", "alphapose/2.json", "deep/er/walk.csv"),
-        *("frames", "openpose", "walk2.csv", "walk10.csv"),
+        *("frames", "openpose", "walk2.csv", "walk10.csv", "walk11.c3d"),
     ]
     for one in ("lab/frames", "lab/openpose", "lab/walk2.csv", "absent.csv", FLAT, WALK):
         assert recordings_in(one) is None
@@ -121,3 +122,9 @@ def test_one_table_is_not_parsed_to_learn_that_it_is_no_manifest(monkeypatch):
     poses().to_csv("walk.csv")
     monkeypatch.setattr(manifest, "Table", None)
     assert recordings_in("walk.csv") is None
+
+
+def test_semicolons_in_a_column_of_remarks_do_not_divide_cells():
+    lines = "".join(f"{k}.csv,normal,p{k},barefoot; no aid\n" for k in range(9))
+    write("walks.csv", "path,label,subject,remarks\n" + lines)
+    assert [row.subject for row in recordings_in("walks.csv")] == [f"p{k}" for k in range(9)]

@@ -62,7 +62,8 @@ def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -
 def in_threads(work: Callable[[A], B], items: Sequence[A], parcel: int = 1) -> Iterator[B]:
     """`map`, lazily and in order, for work that releases the interpreter lock, as OpenCV does.
 
-    This decodes a single walk's frames, which takes less time than importing joblib would.
+    It decodes a single walk's frames, so it must start at once and never leave a thread waiting.
+    joblib would need importing, and can only be held back in rounds.
     """
     if len(items) <= parcel:
         yield from map(work, items)

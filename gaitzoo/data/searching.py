@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gaitzoo.core.files import children
+from gaitzoo.readers import MOTION_CAPTURE_SUFFIXES
 from gaitzoo.readers.choosing import is_recording
 
 # Any of these marks a run, a fused run, a bundle or an export.
@@ -26,7 +27,8 @@ def _search(folder: Path, visited: set[Path]) -> Iterator[Path]:
     for path in children(folder):
         if _is_output(path):
             continue
-        if is_recording(path):
+        # A walk that cannot be read is listed all the same, so that the user learns why.
+        if is_recording(path) or path.suffix.lower() in MOTION_CAPTURE_SUFFIXES:
             yield path
         elif path.is_dir():
             yield from _search(path, visited)

@@ -22,7 +22,7 @@ from gaitzoo.recordings import Pictures, Recording
 
 __all__ = ["Reader", "Reading", "from_array", "from_frame", "is_dataframe", "read"]
 
-_MOTION_CAPTURE_SUFFIXES = (".c3d", ".trc")
+MOTION_CAPTURE_SUFFIXES = (".c3d", ".trc")  # which no built-in reads
 
 
 def read(path: str | Path, reading: Reading | None = None) -> Recording:
@@ -103,7 +103,7 @@ def _read_unrecognised(path: Path, reading: Reading) -> Recording:
             f"expected frames such as 001.png, 002.png, or OpenPose's JSON files, but found {found}"
         )
     suffix = path.suffix.lower()
-    if suffix in _MOTION_CAPTURE_SUFFIXES:
+    if suffix in MOTION_CAPTURE_SUFFIXES:
         raise RecordingError(
             f"motion-capture files ({suffix}) are not read: export the joint centres as a table, "
             "with columns such as left_knee_x"

@@ -125,4 +125,9 @@ def _usual_separator(lines: list[str]) -> str:
     most = max(shares.values())
     if most <= LEAST_SHARE_OF_LINES * len(bare):
         return " "
-    return next(mark for mark, share in shares.items() if share > LEAST_SHARE_OF_COMMONEST * most)
+    usual = next(mark for mark, share in shares.items() if share > LEAST_SHARE_OF_COMMONEST * most)
+    # A column of remarks may be full of semicolons. The header has none, and as many commas as
+    # every other line.
+    commas = {line.count(",") for line in bare}
+    is_in_remarks = usual not in bare[0] and len(commas) == 1 and "," in bare[0]
+    return "," if is_in_remarks else usual
