@@ -123,6 +123,14 @@ def test_other_labs_healthy_people_are_answered_and_seldom_called_ill(real, name
     assert followed["normal"] + followed[None] >= 0.95 * 82
 
 
+@pytest.mark.parametrize("name", ["icbam-facn.gist", "gaf-adaboost-skeleton.gist"])
+def test_a_model_that_hangs_on_its_tracker_declines_another(real, name):
+    paths = sorted(real.glob("kinect-v1-healthy/*/*.txt"))[:10]
+    said = gaitzoo.load(name).predict(paths, format=ROOT / "docs/formats/joint-a-row.yaml")
+    assert [each.label for each in said] == [None] * 10
+    assert any("a tracker of 20 joints" in each.reason for each in said)
+
+
 def test_real_patients_are_seldom_called_normal_nor_their_controls_ill(real):
     paths = sorted(real.glob("koa-pd-nm/openpose/*.csv"))
     said = gaitzoo.load("gait-tcn.gist-2d").predict(paths)

@@ -37,7 +37,7 @@ class Prepared:
     rows: list[Row]
     samples: Stored
     starts: Array
-    doubts: list[str | None]
+    quality_flags: list[str | None]
     domains: list[Domain]
     spans: Array  # (samples, 2): each one's start and end in seconds, or NaN
     guessed: list[bool]  # whether the row's frame rate or aspect was only guessed
@@ -115,7 +115,7 @@ def _usable(rows: Sequence[Row], digests: list[str], stored: Stored) -> Prepared
         [rows[i] for i in good],
         stored,
         np.cumsum([0] + [facts[i]["n"] for i in good]),
-        [facts[i]["doubt"] for i in good],
+        [facts[i]["quality_flag"] for i in good],
         [facts[i]["domain"] for i in good],
         np.array([span for i in good for span in facts[i]["spans"]]),
         [facts[i]["guessed"] for i in good],
@@ -131,7 +131,7 @@ def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
         return None, {"error": outcome.error or outcome.reason}
     return made.values, {
         "n": len(made.values),
-        "doubt": made.quality_flag,
+        "quality_flag": made.quality_flag,
         "domain": made.domain,
         "spans": made.spans.round(2).tolist(),
         "guessed": outcome.guessed,

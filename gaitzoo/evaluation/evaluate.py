@@ -117,7 +117,7 @@ def _outputs(predictor: Predictor, prepared: Prepared) -> Outputs:
 def _decide(predictor: Predictor, prepared: Prepared, reading: dict[str, Any]) -> list[Decision]:
     """What `predict` says of each row."""
     outputs = _outputs(predictor, prepared)
-    decisions = predictor.rule.decide(outputs, prepared.doubts, prepared.domains)
+    decisions = predictor.rule.decide(outputs, prepared.quality_flags, prepared.domains)
     for index, row in enumerate(prepared.rows):
         # The samples hold one guess at a frame rate or an aspect; `predict` also tries the others.
         if prepared.guessed[index] and decisions[index].reason is None:

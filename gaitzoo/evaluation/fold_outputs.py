@@ -68,9 +68,9 @@ class FoldOutputs:
 
     def decide(self, rule: Rule, kept: RowOutputs) -> dict[int, Decision]:
         """What a rule says of each row of some outputs, by the row's index."""
-        doubts = [self.split.doubts[index] for index in kept.rows]
+        flags = [self.split.doubts[index] for index in kept.rows]
         domains = [self.split.domains[index] for index in kept.rows]
-        decisions = rule.decide(kept.outputs, doubts, domains)
+        decisions = rule.decide(kept.outputs, flags, domains)
         return dict(zip(kept.rows.tolist(), decisions, strict=True))
 
     def predictor(self, number: int) -> Predictor:

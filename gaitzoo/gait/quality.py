@@ -21,7 +21,7 @@ FROZEN_LEG = "frozen tracker: one leg never moves"
 OUT_OF_TURN = "not walking: the legs do not swing in turn"
 GOES_NOWHERE = "not walking: the legs move, and the body goes nowhere"
 BACKWARDS = "walking backwards: this model judges forward walking only"
-RUNNING = "not walking: running, or read at too high a frame rate"
+RUNNING = "not walking: running, or read at too high a frame rate (see --fps)"
 
 
 class QualitySettings(Settings):

@@ -11,6 +11,7 @@ from gaitzoo.gait.cycles import Cycle, cycles_of_knees, pair_steps, steps_betwee
 from gaitzoo.gait.features import FEATURES, JOINTS, cycle_features, knee_lead
 from gaitzoo.gait.signals import low_pass
 from gaitzoo.inputs.base import Samples
+from gaitzoo.inputs.domain import tracker_of
 from gaitzoo.inputs.skeletons import SkeletonInput
 from gaitzoo.recordings import Array, Recording
 from gaitzoo.recordings.joints import opposites
@@ -69,7 +70,7 @@ class CycleFeatures(SkeletonInput):
                 values.append(cycle_features(own_poses, FPS, own_cycles, self.phases))
                 times.append(piece.start + np.array([cycle.span for cycle in own_cycles]))
         # Angles and areas depend on where a tracker puts its joints.
-        domain = {"tracker": f"{len(skeleton.joints)} joints"}
+        domain = tracker_of(skeleton)
         features = np.concatenate(values).astype(self.dtype)
         return Samples(features, quality_flag, domain, np.concatenate(times))
 

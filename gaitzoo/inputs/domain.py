@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from gaitzoo.recordings import Skeleton
+
 Domain = dict[str, str]  # such as {"view": "side", "silhouettes": "filmed"}
 
 _TRAIN_ON_THEM = "train it on such recordings"
@@ -26,6 +28,11 @@ _WORDS = {
     ("length", "brief"): ("walks much shorter than its window", "record more strides"),
     ("length", "full"): ("walks that fill its window", "cut the walk to the length it knows"),
 }
+
+
+def tracker_of(skeleton: Skeleton) -> Domain:
+    """The trait that tells one tracker's skeletons from another's: how many joints they have."""
+    return {"tracker": f"{len(skeleton.joints)} joints"}
 
 
 def unhandled(trait: str, value: str, known: Sequence[str]) -> str:

@@ -12,7 +12,7 @@ from gaitzoo.core.settings import Settings
 from gaitzoo.gait.bouts import in_pieces
 from gaitzoo.gait.cycles import Cycle, RhythmSettings, cycles_of_spread
 from gaitzoo.inputs.base import Samples
-from gaitzoo.inputs.domain import Domain
+from gaitzoo.inputs.domain import Domain, tracker_of
 from gaitzoo.inputs.pictures import PictureInput, square
 from gaitzoo.inputs.skeletons import SkeletonInput
 from gaitzoo.recordings import (
@@ -218,5 +218,6 @@ class Templates(PictureInput, SkeletonInput):
 def _domain(recording: Recording, walk: Stepping) -> Domain:
     if isinstance(recording, Skeleton):
         poses = f"{recording.positions.shape[-1]}D"
-        return {"silhouettes": "drawn", "view": "side", "poses": poses}
+        # A drawing's proportions depend on where a tracker puts its joints.
+        return {"silhouettes": "drawn", "view": "side", "poses": poses} | tracker_of(recording)
     return {"silhouettes": "filmed", "view": "front" if walk.frontal else "side"}

@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from gaitzoo.core.errors import GaitzooError, RecordingError
-from gaitzoo.core.files import children
 from gaitzoo.core.simulated import is_simulated
 from gaitzoo.data.dataset import Row
-from gaitzoo.data.datasets.manifest import is_manifest
+from gaitzoo.data.datasets.manifest import is_manifest, manifest_in
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import detect_source
 from gaitzoo.gait.stretches import FRAME_JOINTS
 from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
 from gaitzoo.readers import Reading, read
-from gaitzoo.readers.media.images import IMAGE_SUFFIXES
+from gaitzoo.readers.choosing import is_recording
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Recording, Skeleton, Sound
 from gaitzoo.reports.preview_file import preview_path, save_preview
@@ -67,12 +66,11 @@ def inspect(path: str | Path, out: str | Path | None = None, **reading: Any) -> 
 def _is_data_set(path: Path) -> bool:
     if path.is_file():
         return is_manifest(path)
-    inside = children(path)
-    frames = sum(p.suffix.lower() in (*IMAGE_SUFFIXES, ".json") for p in inside)
-    return not frames or frames < len(inside) / 2 or any(map(is_manifest, inside))
+    return manifest_in(path) is not None or not is_recording(path)
 
 
 def usual_input(recording: Recording) -> Input:
+    """The input that suits a recording of this kind, whichever model it is meant for."""
     if isinstance(recording, Skeleton):  # only the joints that every tracker has
         return SkeletonWindows(joints=FRAME_JOINTS, dimensions=2)
     return LogMel() if isinstance(recording, Sound) else Templates(size=64)
@@ -107,8 +105,8 @@ def _many(name: str, rows: list[Row], reading: Reading) -> tuple[Inspection, Row
         "Subjects": str(len({row.subject for row in prepared.rows})),
         f"{len(labels)} classes": ", ".join(listed),
     }
-    doubts = Counter(f"would be declined, {doubt}" for doubt in prepared.doubts if doubt)
-    return Inspection(found, prepared.notes + doubts, prepared.skipped), prepared.rows[0]
+    flags = Counter(f"would be declined, {flag}" for flag in prepared.quality_flags if flag)
+    return Inspection(found, prepared.notes + flags, prepared.skipped), prepared.rows[0]
 
 
 def _input_for(rows: list[Row], reading: Reading) -> Input:

@@ -14,6 +14,8 @@ from gaitzoo.recordings import Array
 FAR_SHARE = 0.01
 # An answer is given only if it should be right at least four times in five.
 LEAST_PROBABILITY = 0.8
+# A weak model's floor is higher: as high as leaves this share of its held-out answers wrong.
+WRONG_SHARE = 0.01
 # Outside the domains that it was fitted on, a probability overstates. Only a very sure one counts.
 LEAST_SHIFTED_PROBABILITY = 0.95
 # A few recordings say little about the tail. The limit on distance moves toward 1 by this many
@@ -52,7 +54,9 @@ class Calibration:
             return cls()
         limit = float(np.quantile(distances, 1 - FAR_SHARE))
         slack = min(0.5, TAIL_ALLOWANCE / len(labels))
-        return cls(fit_temperature(logits, labels), limit + max(1 - limit, 0) * slack)
+        temperature = fit_temperature(logits, labels)
+        floor = fit_floor(softmax(logits / temperature), labels)
+        return cls(temperature, limit + max(1 - limit, 0) * slack, floor)
 
     @property
     def fitted(self) -> bool:
@@ -93,3 +97,18 @@ def fit_temperature(logits: Array, labels: Array) -> float:
         return -(targets * np.log(softmax(logits / temperature) + 1e-300)).sum()
 
     return float(min(np.geomspace(0.01, 100, 241), key=log_loss))
+
+
+def fit_floor(probabilities: Array, labels: Array) -> float:
+    """The least floor, the same for every class, at which held-out answers are seldom wrong.
+
+    Errors count against a floor only if there are more than chance would give, by two standard
+    deviations. Otherwise one unlucky recording in a small set would silence a model.
+    """
+    top, wrong = probabilities.max(-1), probabilities.argmax(-1) != labels
+    for floor in np.arange(LEAST_PROBABILITY, LEAST_SHIFTED_PROBABILITY, 0.01).round(2):
+        answered = top >= floor
+        expected = WRONG_SHARE * answered.sum()
+        if wrong[answered].sum() <= np.ceil(expected + 2 * np.sqrt(expected)):
+            return float(floor)
+    return LEAST_SHIFTED_PROBABILITY

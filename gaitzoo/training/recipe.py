@@ -11,6 +11,7 @@ from gaitzoo.core.recipe_files import find_recipe
 from gaitzoo.core.settings import Settings, read_yaml, validate
 from gaitzoo.data.names import plain
 from gaitzoo.data.protocols import Protocol
+from gaitzoo.inputs.base import merged
 from gaitzoo.models.task import Optimizer
 from gaitzoo.readers import Reading
 
@@ -23,6 +24,7 @@ class Named(Settings):
 
     @property
     def settings(self) -> dict[str, Any]:
+        """Every key but the name."""
         return dict(self.model_extra or {})
 
 
@@ -50,6 +52,7 @@ class Trainer(Settings):
 
     @property
     def processes(self) -> int:
+        """How many processes train together."""
         return self.devices * self.num_nodes
 
 
@@ -86,7 +89,7 @@ class Recipe(Settings):
     @classmethod
     def _bare_names(cls, values: Any) -> Any:
         """`model: fp-gcn` is short for `model: {name: fp-gcn}`."""
-        return {key: _section(key, value) for key, value in values.items()}
+        return _in_sections(values)
 
     @field_validator("healthy", mode="before")
     @classmethod
@@ -119,6 +122,10 @@ def _section(key: str, value: Any) -> Any:
     return {"name": value} if named and isinstance(value, str) else value
 
 
+def _in_sections(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _section(key, value) for key, value in values.items()}
+
+
 def load_recipe(
     recipe: str | Path | Mapping[str, Any], changes: Mapping[str, Any] | None = None
 ) -> Recipe:
@@ -145,11 +152,8 @@ def _extended(values: dict[str, Any], folder: Path, under: tuple[Path, ...]) -> 
     if (name := values.pop("extends", None)) is None:
         return values
     beside = folder / str(name)
-    merged = _read(beside if beside.is_file() else find_recipe(str(name)), under)
-    for key, value in values.items():
-        old, new = _section(key, merged.get(key)), _section(key, value)
-        merged[key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
-    return merged
+    parent = _read(beside if beside.is_file() else find_recipe(str(name)), under)
+    return merged(_in_sections(parent), _in_sections(values))
 
 
 def _anchor_paths(values: dict[str, Any], folder: Path) -> None:

@@ -153,7 +153,7 @@ def _record(experiment: Experiment, run: Run) -> None:
             experiment.classes,
             experiment.healthy,
             prepared.rows,
-            prepared.doubts,
+            prepared.quality_flags,
             prepared.domains,
             experiment.folds,
         )
