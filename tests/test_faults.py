@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pytest
+import torch
 from helpers import QUICK, arguments, predictions, python, quick
 
 import gaitzoo
@@ -44,6 +45,15 @@ def test_a_resumed_run_ends_as_an_unbroken_one(recipe, fatal_step, monkeypatch):
     resumed = gaitzoo.train(recipe, out="run", resume=True, **options)
     assert predictions(resumed) == predictions(unbroken)
     assert resumed.load().config.files == unbroken.load().config.files
+
+
+def test_a_fold_whose_checkpoint_is_of_format_1_starts_again():
+    unbroken = quick(out="run")
+    expected = predictions(unbroken)
+    for path in [Path("run/metrics.json"), *Path("run/folds").rglob("*.safetensors")]:
+        path.unlink()
+    torch.save({"epoch": 1, "state_dict": {}}, "run/folds/1/last.ckpt")
+    assert predictions(quick(out="run", resume=True)) == expected
 
 
 def test_a_process_killed_outright_resumes():

@@ -44,6 +44,11 @@ def test_installed_plugins_list_train_and_fuse(tmp_path, skeleton_run):
     )
     assert json.loads(Path("both/metrics.json").read_text())["accuracy"] > 0.7
 
+    # This process has neither plugin.
+    for folder, package in {"mine": "gaitzoo-spectrum", "both": "gaitzoo-surest"}.items():
+        with pytest.raises(GaitzooError, match=f"Install the package {package}"):
+            gaitzoo.load(folder)
+
 
 @pytest.fixture
 def outsider(tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from gaitzoo.inference.engine import TorchEngine
 from gaitzoo.inference.loading import load
 from gaitzoo.inference.pretrained import create_model
 from gaitzoo.models.base import GaitModel
+from gaitzoo.testing.expecting import checking, expect
 from gaitzoo.training.saving import save
 
 CLASSES, SAMPLES = ["a", "b", "c"], 12
@@ -33,25 +34,29 @@ def check_model(name: str, input: dict[str, Any] | None = None, **settings: Any)
         AssertionError: With what it does wrong.
     """
     torch.manual_seed(0)
-    model = create_model(name, len(CLASSES), input=input, **settings)
+    with checking(f"model '{name}'"):
+        _check(create_model(name, len(CLASSES), input=input, **settings))
+
+
+def _check(model: GaitModel) -> None:
     samples = model.example(SAMPLES).numpy()
     before = TorchEngine(model)(samples).logits
     _train_a_step(model.cpu(), torch.from_numpy(samples))
 
     engine = TorchEngine(model)
     logits, embeddings = engine(samples)
-    _expect(logits.shape == (SAMPLES, len(CLASSES)), f"its logits have the shape {logits.shape}")
-    _expect(embeddings.ndim == 2, f"its features have the shape {embeddings.shape}, not (N, E)")
-    _expect(np.isfinite(logits).all(), "its logits are not finite")
-    _expect(not np.array_equal(before, logits), "a training step changed nothing")
+    expect(logits.shape == (SAMPLES, len(CLASSES)), f"its logits have the shape {logits.shape}")
+    expect(embeddings.ndim == 2, f"its features have the shape {embeddings.shape}, not (N, E)")
+    expect(np.isfinite(logits).all(), "its logits are not finite")
+    expect(not np.array_equal(before, logits), "a training step changed nothing")
     alone = np.concatenate([engine(sample[None]).logits for sample in samples[:3]])
     same_alone = np.allclose(alone, logits[:3], atol=BATCH_TOLERANCE)
-    _expect(same_alone, "a prediction depends on its batch, or on chance")
+    expect(same_alone, "a prediction depends on its batch, or on chance")
 
     with tempfile.TemporaryDirectory() as scratch:
         loaded = load(save(model, Path(scratch) / "model", CLASSES)).engine(samples).logits
     same_loaded = np.allclose(loaded, logits, atol=SAVING_TOLERANCE)
-    _expect(same_loaded, "it predicts otherwise after a save and a load")
+    expect(same_loaded, "it predicts otherwise after a save and a load")
 
 
 def _train_a_step(model: GaitModel, samples: torch.Tensor) -> None:
@@ -66,8 +71,3 @@ def _train_a_step(model: GaitModel, samples: torch.Tensor) -> None:
             enable_model_summary=False,
         )
         trainer.fit(model.train(), DataLoader(data, batch_size=SAMPLES))
-
-
-def _expect(holds: Any, otherwise: str) -> None:
-    if not holds:
-        raise AssertionError(f"The model does not conform: {otherwise}.")
