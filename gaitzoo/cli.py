@@ -96,6 +96,7 @@ class Listing(StrEnum):
 
     models = "models"
     weights = "weights"
+    readers = "readers"
     datasets = "datasets"
     fusion = "fusion"
     recipes = "recipes"

@@ -16,11 +16,7 @@ from gaitzoo.fusion.rules import dempster, jousselme, recombined
 from gaitzoo.recordings import Array
 
 # The start, least and most of each number that is tuned.
-_BIAS = (
-    0.0,
-    -5.0,
-    5.0,
-)  # a source's log odds of being reliable, for an input at the limit of familiarity
+_BIAS = (0.0, -5.0, 5.0)  # a source's log odds of being reliable, at a strangeness of 1
 _SLOPE = (3.0, 0.0, 8.0)  # how fast those odds fall with the logarithm of strangeness
 _SHARPNESS = (2.0, 0.0, 10.0)  # how much distance from the evidence's centroid counts
 _MOST_EVENTS = 3000  # enough to fit a handful of numbers

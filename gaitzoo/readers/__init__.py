@@ -14,7 +14,7 @@ from gaitzoo.core.files import children
 from gaitzoo.readers.arrays import from_array
 from gaitzoo.readers.base import Reader
 from gaitzoo.readers.choosing import reader_for, readers
-from gaitzoo.readers.dataframes import is_dataframe, write_table
+from gaitzoo.readers.dataframes import is_dataframe, write_dataframe
 from gaitzoo.readers.media.archives import in_archive, read_archived
 from gaitzoo.readers.media.video import read_media
 from gaitzoo.readers.options import Reading
@@ -65,7 +65,7 @@ def from_frame(dataframe: Any, reading: Reading | None = None) -> Recording:
     reading = reading or Reading()
     with TemporaryDirectory(prefix="gaitzoo-") as folder:
         path = Path(folder, "DataFrame.csv")
-        write_table(dataframe, path, reading)
+        write_dataframe(dataframe, path, reading)
         return read(path, reading)
 
 

@@ -18,7 +18,7 @@ def is_dataframe(value: object) -> bool:
     return pandas is not None and isinstance(value, pandas.DataFrame)
 
 
-def write_table(dataframe: Any, path: Path, reading: Reading) -> None:
+def write_dataframe(dataframe: Any, path: Path, reading: Reading) -> None:
     """Write a DataFrame of poses as CSV, with its index first if that says anything."""
     table = dataframe.rename(columns=_as_in_the_file)
     if table.index.names == [None] and table.index.dtype.kind in "mM":

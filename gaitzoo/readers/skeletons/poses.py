@@ -63,7 +63,7 @@ def to_skeleton(poses: Poses, format: TableFormat, reading: Reading) -> Skeleton
     """
     if not len(poses.positions):
         raise NothingToScore("empty scene: nobody was tracked")
-    with np.errstate(all="ignore"):  # garbage coordinates overflow; the transforms drop them
+    with np.errstate(all="ignore"):  # garbage coordinates overflow; cleaning drops them
         skeleton = _placed(poses, format)
         rates = (format.fps or poses.fps, reading.likely_fps)
         rows = len(skeleton.positions)
