@@ -43,7 +43,8 @@ print("returned")
 
 def test_two_processes_run_a_script_with_one_folder_and_one_cache_for_each_run():
     Path("script.py").write_text(SCRIPT % DDP)
-    done = python("script.py")
+    # Other tests leave rows in the shared cache, which would not be preprocessed again.
+    done = python("script.py", env=os.environ | {"GAITZOO_CACHE": str(Path("cache").absolute())})
     assert done.returncode == 0, done.stderr
     runs = ["gait_tcn-1 holdout", "gait_tcn-2 kfold", "gait_tcn-3 holdout", "gait_tcn-4 holdout"]
     assert sorted(Path("said").read_text().splitlines()) == sorted(2 * runs)
