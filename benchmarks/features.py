@@ -16,6 +16,7 @@ from gaitzoo.core.files import write_csv
 from gaitzoo.data.sources import open_source
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.media import archives
+from gaitzoo.readers.tables import workbooks
 from gaitzoo.recordings import Pictures
 
 Job = tuple[list[Any], Callable[[], Any]]  # a command's arguments, and the same in Python
@@ -44,6 +45,7 @@ def paired(sizes: list[tuple[float, ...]], *forms: str) -> list[str]:
 def readers(scratch: Path) -> str:
     def read_whole(file: Written) -> None:
         archives._unpack.cache_clear()
+        workbooks._largest_sheet.cache_clear()
         if isinstance(recording := read(file.path, Reading(**file.options)), Pictures):
             for _ in recording.frames():
                 pass
