@@ -1,4 +1,7 @@
-"""What release 0.1.0 saved opens whole. Each fixture is a tiny run that it trained."""
+"""What release 0.1.0 saved opens whole. Each fixture is a tiny run that it trained.
+
+steps.flac is simulated: the first 1.5 s of the demo's human1_antalgic1.wav, at 8 kHz.
+"""
 
 import json
 import shutil
