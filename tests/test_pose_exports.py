@@ -303,5 +303,3 @@ def test_an_unknown_suffix_is_offered_to_pyav():
     assert len(read(Path("steps.au")).samples) == 8000
     with pytest.raises(RecordingError, match=r"These are read: .*\.csv"):
         load("some notes", "notes.docx")
-    with pytest.raises(RecordingError, match="motion-capture files.*export"):
-        load("PathFileType", "walk.trc")

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gaitzoo.core.files import children
-from gaitzoo.readers import MOTION_CAPTURE_SUFFIXES
 from gaitzoo.readers.choosing import is_recording
 
 # Any of these marks a run, a fused run, a bundle or an export.
@@ -28,7 +27,7 @@ def _search(folder: Path, visited: set[Path]) -> Iterator[Path]:
         if _is_output(path):
             continue
         # A walk that cannot be read is listed all the same, so that the user learns why.
-        if is_recording(path) or path.suffix.lower() in MOTION_CAPTURE_SUFFIXES:
+        if is_recording(path):
             yield path
         elif path.is_dir():
             yield from _search(path, visited)

@@ -1,6 +1,7 @@
 """From a tracker's raw output to clean, evenly sampled stretches, in the file's own units."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat
@@ -83,7 +84,7 @@ def _with_missing_as_nan(skeleton: Skeleton) -> Skeleton:
     count(skeleton.notes, "frames with joints of zeros", zero.any(1).sum())
     count(skeleton.notes, "frames with NaN joints", broken.any(1).sum())
     positions[zero | broken] = np.nan
-    return Skeleton(positions, skeleton.joints, skeleton.times, skeleton.notes)
+    return replace(skeleton, positions=positions)
 
 
 def _advancing_frames(

@@ -1,8 +1,8 @@
 """Files and folders to recordings.
 
 Each format is a `Reader` (see `base`), named by an entry point in pyproject.toml. A new one for
-joints goes in `skeletons`, and one for pictures, video or sound in `media`. One that only a single
-data set uses goes beside that data set, in `gaitzoo.data.datasets`.
+joints goes in `skeletons`, one for markers in `mocap`, and one for pictures, video or sound in
+`media`. One that only a single data set uses goes beside that data set, in `gaitzoo.data.datasets`.
 """
 
 from pathlib import Path
@@ -21,8 +21,6 @@ from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Pictures, Recording
 
 __all__ = ["Reader", "Reading", "from_array", "from_frame", "is_dataframe", "read"]
-
-MOTION_CAPTURE_SUFFIXES = (".c3d", ".trc")  # which no built-in reads
 
 
 def read(path: str | Path, reading: Reading | None = None) -> Recording:
@@ -103,11 +101,6 @@ def _read_unrecognised(path: Path, reading: Reading) -> Recording:
             f"expected frames such as 001.png, 002.png, or OpenPose's JSON files, but found {found}"
         )
     suffix = path.suffix.lower()
-    if suffix in MOTION_CAPTURE_SUFFIXES:
-        raise RecordingError(
-            f"motion-capture files ({suffix}) are not read: export the joint centres as a table, "
-            "with columns such as left_knee_x"
-        )
     try:
         return read_media(path, reading)
     except RecordingError as error:

@@ -82,6 +82,7 @@ class Skeleton:
     person: str | None = None  # the id of who was followed, if the file holds several people
     guessed_fps: float | None = None  # the rate behind `times`, if nothing stated it
     guessed_aspect: float | None = None  # what x from 0 to 1 was multiplied by, likewise
+    from_markers: bool = False  # whether it is motion capture, and so in true metres
 
     def select(self, wanted: Sequence[str]) -> Array:
         """The positions of the named joints.
