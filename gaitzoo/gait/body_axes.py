@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gaitzoo.gait.signals import norm
+from gaitzoo.gait.signals import norm, unit
 from gaitzoo.gait.stretches import ANKLES, CHEST, FRAME_JOINTS, HIPS, KNEES, Stretch
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.windows import window_starts
@@ -61,7 +61,7 @@ def body_axes(windows: Array) -> Array:
     """
     posture = windows.mean(1)
     mid_trunk = posture[:, CHEST] / 2
-    up = _unit(mid_trunk - posture[:, ANKLES].mean(1))
+    up = unit(mid_trunk - posture[:, ANKLES].mean(1))
     # Seen from the side, trackers misplace hips and shoulders; the ankles' swing is always clear.
     swing = ankles_apart(windows)
     swing = swing - swing.mean(1, keepdims=True)
@@ -107,16 +107,26 @@ def travel_speeds(stretch: Stretch) -> Array:
     return norm(path[second:] - path[:-second])
 
 
+def facing_evidence(along: Array) -> Array:
+    """How surely an axis points ahead: knees bend that way, and a foot mostly moves the other way.
+
+    Args:
+        along: (..., T, J): the joints on that axis.
+
+    Returns:
+        (..., T): a vote from each frame, whose mean over a step is positive if it does.
+    """
+    bend = knee_bend(along).clip(-MOST_BEND, MOST_BEND).mean(-1)
+    stance = -np.sign(np.diff(along[..., ANKLES], axis=-2)).mean(-1)
+    frames = along.shape[-2]
+    votes = BEND_WEIGHT * bend
+    votes[..., 1:] += stance * frames / (frames - 1)  # there is one move fewer than frames
+    return votes
+
+
 def _facing(windows: Array, axis: Array) -> Array:
-    """+1 where `axis` points ahead: knees bend that way, and a foot mostly moves the other way."""
-    along = np.einsum("ntjd,nd->ntj", windows, axis)
-    bend = knee_bend(along).clip(-MOST_BEND, MOST_BEND).mean((1, 2))
-    stance = -np.sign(np.diff(along[..., ANKLES], axis=1)).mean((1, 2))
-    return _sign(stance + BEND_WEIGHT * bend)
-
-
-def _unit(vectors: Array) -> Array:
-    return vectors / (norm(vectors)[..., None] + 1e-12)
+    """+1 where `axis` points ahead, and -1 where it points behind."""
+    return _sign(facing_evidence(np.einsum("ntjd,nd->ntj", windows, axis)).mean(1))
 
 
 def _sign(values: Array) -> Array:

@@ -1,7 +1,8 @@
 """From a tracker's raw output to clean, evenly sampled stretches, in the file's own units."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat
@@ -36,7 +37,11 @@ class CleaningSettings(Settings):
 
 
 def clean_stretches(
-    skeleton: Skeleton, joints: Sequence[str], fps: float, settings: CleaningSettings
+    skeleton: Skeleton,
+    joints: Sequence[str],
+    fps: float,
+    settings: CleaningSettings,
+    optional: Collection[str] = (),
 ) -> list[Stretch]:
     """Drop what a tracker got wrong, fill brief gaps, and resample what is left.
 
@@ -47,6 +52,8 @@ def clean_stretches(
         joints: Those that are wanted besides the FRAME_JOINTS.
         fps: The frame rate that is wanted.
         settings: The thresholds.
+        optional: Those of the joints that can be done without. They are NaN where they are absent
+            or lost for too long, and end no stretch.
 
     Returns:
         The unbroken stretches, in time order. There is at least one.
@@ -56,19 +63,22 @@ def clean_stretches(
         RecordingError: If a joint is absent or was never tracked.
     """
     names = tuple(dict.fromkeys([*FRAME_JOINTS, *joints]))
+    needed = np.array([name not in optional for name in names])
     with np.errstate(all="ignore"):  # garbage coordinates overflow, and are not `seen`
-        positions = _with_missing_as_nan(skeleton).select(names)
+        positions = _selected(_with_missing_as_nan(skeleton), names, optional)
         times, positions = _advancing_frames(skeleton, positions, settings)
         leg_length = _leg_length(positions)
         seen = _plausible_joints(positions, leg_length, settings, skeleton.notes)
-    _check_tracked(names, seen)
+    _check_tracked(names, seen | ~needed)
 
-    spans = _tracked_spans(times, seen, settings.longest_filled_gap)
+    fillable = _fillable(times, seen, settings.longest_filled_gap)
+    spans = _tracked_spans(times[fillable[:, needed].all(1)], settings.longest_filled_gap)
     count(skeleton.notes, "gaps too long to fill", max(len(spans) - 1, 0))
     spans = [(start, end) for start, end in spans if end - start >= settings.shortest_stretch]
     if not spans:
         raise NothingToScore(f"too short: under {settings.shortest_stretch} s of unbroken tracking")
     positions = _filled(times, positions, seen)
+    positions[~fillable & ~needed] = np.nan
     return [
         Stretch(_resampled(times, positions, start, end, fps), names, leg_length, start, fps)
         for start, end in spans
@@ -85,6 +95,17 @@ def _with_missing_as_nan(skeleton: Skeleton) -> Skeleton:
     count(skeleton.notes, "frames with NaN joints", broken.any(1).sum())
     positions[zero | broken] = np.nan
     return replace(skeleton, positions=positions)
+
+
+def _selected(skeleton: Skeleton, names: Sequence[str], optional: Collection[str]) -> Array:
+    """The positions of the named joints. An optional one that the skeleton lacks is NaN."""
+    if not optional:
+        return skeleton.select(names)
+    present = [name not in optional or skeleton.has(name) for name in names]
+    frames, _, dimensions = skeleton.positions.shape
+    positions = np.full((frames, len(names), dimensions), np.nan)
+    positions[:, present] = skeleton.select(list(compress(names, present)))
+    return positions
 
 
 def _advancing_frames(
@@ -133,8 +154,9 @@ def _plausible_joints(
     from_pelvis = norm((positions - positions[:, PELVIS, None]) / leg_length)
     collapsed = from_pelvis[:, KNEES].max(1) < settings.least_thigh
     seen = (from_pelvis <= settings.reach) & ~collapsed[:, None]
-    missing = np.isnan(positions[..., 0]).any(1)
-    count(notes, "frames with garbage coordinates", (~seen.all(1) & ~missing).sum())
+    given = ~np.isnan(positions[..., 0])
+    garbage = ~seen & given & given[:, PELVIS, None]
+    count(notes, "frames with garbage coordinates", garbage.any(1).sum())
     # The pelvis is always within reach of itself, so the knees vouch for it.
     seen[:, PELVIS] = seen[:, KNEES].all(1)
     return seen
@@ -147,13 +169,17 @@ def _check_tracked(names: Sequence[str], seen: Array) -> None:
         raise RecordingError(f"the model needs joints that were never tracked: {', '.join(lost)}")
 
 
-def _tracked_spans(times: Array, seen: Array, longest_gap: float) -> list[tuple[float, float]]:
-    """The spans of time in which no joint is lost for longer than can be filled."""
-    usable = times
-    if not seen.all():
-        last_seen = np.maximum.accumulate(np.where(seen, times[:, None], -np.inf))
-        next_seen = np.minimum.accumulate(np.where(seen, times[:, None], np.inf)[::-1])[::-1]
-        usable = times[(next_seen - last_seen <= longest_gap).all(1)]
+def _fillable(times: Array, seen: Array, longest_gap: float) -> Array:
+    """(frames, joints): which were seen, or are lost for no longer than can be filled."""
+    if seen.all():
+        return seen
+    last_seen = np.maximum.accumulate(np.where(seen, times[:, None], -np.inf))
+    next_seen = np.minimum.accumulate(np.where(seen, times[:, None], np.inf)[::-1])[::-1]
+    return next_seen - last_seen <= longest_gap
+
+
+def _tracked_spans(usable: Array, longest_gap: float) -> list[tuple[float, float]]:
+    """The spans of time that the `usable` times cover with no gap too long to fill."""
     if not usable.size:
         return []
     breaks = np.flatnonzero(np.diff(usable) > longest_gap) + 1
@@ -167,7 +193,7 @@ def _filled(times: Array, positions: Array, seen: Array) -> Array:
     with np.errstate(all="ignore"):
         offsets = positions - positions[:, PELVIS, None]
     offsets[:, PELVIS] = positions[:, PELVIS]
-    for joint in np.flatnonzero(~seen.all(0)):
+    for joint in np.flatnonzero(seen.any(0) & ~seen.all(0)):
         known = seen[:, joint]
         offsets[~known, joint] = interpolate(times[known], offsets[known, joint], times[~known])
     offsets[:, PELVIS + 1 :] += offsets[:, PELVIS, None]

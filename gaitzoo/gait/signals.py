@@ -1,5 +1,6 @@
 """Arithmetic on series of positions. Time runs along the first axis."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -7,12 +8,31 @@ import numpy as np
 from gaitzoo.recordings import Array
 
 FILTER_ORDER = 6  # the GAF paper's
+GAUSSIAN_REACH = 5  # standard deviations, past which a Gaussian is nothing
 FILTER_PADDING = 20  # frames mirrored at each end, in which the filter settles
 
 
 def norm(vectors: Array) -> Array:
     """The lengths of vectors along the last axis."""
     return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+
+
+def unit(vectors: Array) -> Array:
+    """Vectors along the last axis, scaled to a length of 1. One of no length stays so."""
+    return vectors / (norm(vectors)[..., None] + 1e-12)
+
+
+def smoothed(values: Array, width: float) -> Array:
+    """A Gaussian mean around each frame, whose standard deviation is `width` frames.
+
+    Near either end, it is a mean of the frames that there are.
+    """
+    frames = len(values)
+    length = 2 ** math.ceil(math.log2(frames + GAUSSIAN_REACH * width))
+    gain = np.exp(-2 * (np.pi * width * np.fft.rfftfreq(length)) ** 2)
+    series = np.vstack([np.ones(frames), values.reshape(frames, -1).T])
+    weights, *sums = np.fft.irfft(np.fft.rfft(series, length) * gain, length)[:, :frames]
+    return (np.stack(sums, axis=1) / weights[:, None]).reshape(values.shape)
 
 
 def interpolate(times: Array, values: Array, at: Array) -> Array:

@@ -111,6 +111,10 @@ class Skeleton:
         first, second = np.array([[names.index(end) for end in pair] for pair in ends]).T
         return (positions[:, first] + positions[:, second]) / 2
 
+    def has(self, joint: str) -> bool:
+        """Whether the tracker gives a joint itself, or the two that it lies between."""
+        return set(MIDPOINTS.get(joint, (joint,))) <= set(self.joints)
+
     def _derive(self, joint: str) -> Array | None:
         """The path (T, D) of a joint that the tracker lacks, if others can give it."""
         for group in STAND_INS.get(joint, ()):

@@ -1,0 +1,116 @@
+"""Where the feet land: the lengths and widths of steps and strides, in leg lengths."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gaitzoo.gait.body_axes import FORWARD, UP
+from gaitzoo.gait.heading import OrientedStretch
+from gaitzoo.gait.signals import interpolate, norm, unit
+from gaitzoo.gait.stretches import ANKLES
+from gaitzoo.gait.strides import Strides
+from gaitzoo.recordings import Array
+from gaitzoo.recordings.joints import both
+
+# The part of the other foot's swing in which a foot is flat: its heel has not yet begun to rise.
+FOOT_FLAT = (0.1, 0.6)
+# Of a step's length, as the planted foot's drift would make it. A tracker's own drift is less.
+MOST_SLIP = 0.15
+NEIGHBOURING_STEPS = 2  # on either side, which vote with a step on whether the floor moves
+
+
+class Footfalls(NamedTuple):
+    """For each stride, its lengths (NaN if unknown) and whether the floor seemed to move."""
+
+    lengths: dict[str, Array]
+    floor_moves: Array
+
+
+def footfalls(walk: OrientedStretch, strides: Strides, from_markers: bool) -> Footfalls:
+    """Measure each stride from where the feet are as they strike (Huxham et al., 2006).
+
+    Args:
+        walk: The movement.
+        strides: Its strides.
+        from_markers: Whether the axes are a laboratory's, in which a floor that moves is a
+            treadmill's belt. Elsewhere it may be the camera that moves, and nothing is measured.
+    """
+    planted_velocity, slip = _planted_foot(walk, strides, "foot" if from_markers else "ankle")
+    floor_moves = abs(_median_of_neighbours(slip)) > MOST_SLIP
+    feet = _level_path(walk, "heel" if from_markers else "ankle")
+    if from_markers and floor_moves.any():
+        feet = feet - _belt_travel(walk, strides, planted_velocity)[:, None]
+        floor_moves[:] = False
+
+    rows = np.arange(len(strides.sides))
+    start = _at(walk, feet, strides.start)[rows, strides.sides]
+    other = _at(walk, feet, strides.other_strike)[rows, 1 - strides.sides]
+    end = _at(walk, feet, strides.end)[rows, strides.sides]
+    frames = walk.frames_at(strides.other_strike)
+    # The stride's own line is the direction of progression. A lone step has only the heading.
+    ahead = np.where(np.isnan(start), walk.axes[frames, FORWARD], unit(end - start))
+    step, size = end - other, np.where(floor_moves, np.nan, walk.sizes[frames])
+    stride_length = norm(end - start) / size
+    lengths = {
+        "speed": stride_length / (strides.end - strides.start),
+        "stride_length": stride_length,
+        "step_length": (step * ahead).sum(-1) / size,
+        "step_width": _step_width(walk, strides, step, ahead) / size,
+    }
+    return Footfalls(lengths, floor_moves)
+
+
+def _step_width(walk: OrientedStretch, strides: Strides, step: Array, ahead: Array) -> Array:
+    """How far outside the other foot each one lands. It is negative if the feet cross."""
+    if step.shape[-1] == 2:
+        return np.full(len(step), np.nan)
+    across = step - (step * ahead).sum(-1, keepdims=True) * ahead
+    to_left = (across * walk.axes[walk.frames_at(strides.other_strike), -1]).sum(-1)
+    width = np.copysign(norm(across), np.where(strides.sides == 0, to_left, -to_left))
+    return np.where(np.isnan(strides.start), np.nan, width)
+
+
+def _level_path(walk: OrientedStretch, part: str) -> Array:
+    """(frames, 2, D): a part of each foot, dropped onto the floor. The ankles, if it is lost."""
+    stretch = walk.stretch
+    feet = stretch.positions[:, stretch.indices(both(part))]
+    if np.isnan(feet).any():
+        feet = stretch.positions[:, ANKLES]
+    up = walk.axes[0, UP]
+    return feet - (feet @ up)[..., None] * up
+
+
+def _at(walk: OrientedStretch, values: Array, times: Array) -> Array:
+    """The values of each frame at some times, and NaN at a time that is NaN."""
+    found = interpolate(walk.stretch.times, values, np.nan_to_num(times))
+    found[np.isnan(times)] = np.nan
+    return found
+
+
+def _planted_foot(walk: OrientedStretch, strides: Strides, part: str) -> tuple[Array, Array]:
+    """The velocity (strides, D) of the foot that stands while each stride's foot swings.
+
+    Also how fast it moves as a share of its speed under the pelvis: 0 on a floor, and 1 on a belt.
+    """
+    swing_start = np.where(np.isnan(strides.off), strides.other_strike, strides.off)
+    early, late = (swing_start + share * (strides.end - swing_start) for share in FOOT_FLAT)
+    feet, rows = _level_path(walk, part), np.arange(len(early))
+    moved = (_at(walk, feet, late) - _at(walk, feet, early))[rows, 1 - strides.sides]
+    pelvis_moved = _at(walk, walk.stretch.path, late) - _at(walk, walk.stretch.path, early)
+    ahead = walk.axes[walk.frames_at(late), FORWARD]
+    slip = (moved * ahead).sum(-1) / ((moved - pelvis_moved) * ahead).sum(-1)
+    return moved / (late - early)[:, None], slip
+
+
+def _belt_travel(walk: OrientedStretch, strides: Strides, planted_velocity: Array) -> Array:
+    """(frames, D): how far the belt has run. Its speed may change, but slowly."""
+    velocity = interpolate(strides.end, _median_of_neighbours(planted_velocity), walk.stretch.times)
+    return np.cumsum(velocity, axis=0) / walk.stretch.fps
+
+
+def _median_of_neighbours(values: Array) -> Array:
+    """A running median over the strides."""
+    padding = [(NEIGHBOURING_STEPS, NEIGHBOURING_STEPS)] + [(0, 0)] * (values.ndim - 1)
+    padded = np.pad(values, padding, mode="reflect")
+    return np.median(sliding_window_view(padded, 2 * NEIGHBOURING_STEPS + 1, axis=0), axis=-1)
