@@ -8,7 +8,7 @@ import gaitzoo
 from gaitzoo import cli
 from gaitzoo.demo.cohorts import cached_cohort
 
-COMMANDS = ("train", "evaluate", "predict", "fuse", "export", "inspect", "demo", "list")
+COMMANDS = "train evaluate predict measure fuse export inspect demo list".split()
 
 
 def show_help(*command: str) -> None:

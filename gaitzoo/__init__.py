@@ -10,6 +10,7 @@ from gaitzoo.core.registry import DATASETS, FUSION, MODELS, READERS, WEIGHTS
 if TYPE_CHECKING:
     from gaitzoo.inference.loading import load as load
     from gaitzoo.inference.pretrained import create_model as create_model
+    from gaitzoo.measuring.measure import measure as measure
     from gaitzoo.training.datamodule import create_datamodule as create_datamodule
     from gaitzoo.training.train import train as train
 
@@ -23,6 +24,8 @@ _HOMES = {
     "Boosted": "models.boosting",
     "Classifier": "models.gradient",
     "Dataset": "data.dataset",
+    "Measurement": "measuring.measurement",
+    "Measurements": "measuring.measurement",
     "Reader": "readers",
     "Reading": "readers",
     "RecordingError": "core.errors",
@@ -40,10 +43,12 @@ _HOMES = {
     "inspect": "reports.inspection",
     "list_recipes": "core.recipe_files",
     "load": "inference.loading",
+    "measure": "measuring.measure",
     "skeleton_graph": "nets.graph",
     "read": "data.reading",
     "save": "training.saving",
     "train": "training.train",
+    "write_measure_table": "reports.measure_table",
     "write_report": "reports.prediction_report",
     "write_table": "reports.prediction_table",
     "write_demo": "demo.cohorts",

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT, masks, skeleton
 
 import gaitzoo
-from gaitzoo.data.preprocessing import as_recording
+from gaitzoo.data.reading import as_recording
 from gaitzoo.inputs import Templates
 from gaitzoo.readers import Reading, read
 from gaitzoo.recordings import Pictures

@@ -4,7 +4,7 @@ from helpers import ROOT
 
 # A module may import from its own layer and those above it in this list.
 LAYERS = """
-core recordings weights gait tracking readers vision sound inputs demo data
+core recordings weights gait tracking readers vision sound inputs demo data measuring
 nets targets models fusion inference reports evaluation training testing cli __main__
 """.split()
 

@@ -26,6 +26,8 @@ class Row:
         fold: Its place in a split that is given, such as `train` or `gallery`.
         condition: What groups rank-1 scores, such as a bag or a coat.
         reading: Its own reading options, such as `fps`.
+        height: The walker's, as a manifest writes it. Only `measure` reads it, so a column in
+            centimetres does not stop a training.
     """
 
     path: Path
@@ -36,6 +38,7 @@ class Row:
     fold: str = ""
     condition: str = ""
     reading: dict[str, Any] = field(default_factory=dict)
+    height: str = field(default="", compare=False)
 
     def options(self, reading: Reading) -> Reading:
         """The reading options for this row: its own, over the given ones."""

@@ -2,23 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from os import PathLike
 from pathlib import Path
-
-import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.parallel import in_parallel
+from gaitzoo.data.reading import Job, as_recording
 from gaitzoo.gait.guesses import is_guessed, request
 from gaitzoo.inputs import ColourFrames, CycleFeatures, Input, Samples, SkeletonWindows, Templates
-from gaitzoo.readers import Reading, from_frame, is_dataframe, read
-from gaitzoo.readers.arrays import from_array
-from gaitzoo.recordings import Array, Notes, Recording, Skeleton
-
-Source = str | PathLike[str] | Array | Recording
-Job = tuple[Source, Reading]
+from gaitzoo.recordings import Notes, Skeleton
 
 # The inputs that another process can run without torch. Sound needs it, and so may a plugin.
 PORTABLE_INPUTS = (ColourFrames, CycleFeatures, SkeletonWindows, Templates)
@@ -60,17 +53,6 @@ class Outcome:
     person: str | None = None
     guessed: bool = False
     alternatives: Alternatives | None = None
-
-
-def as_recording(source: Source, reading: Reading) -> Recording:
-    """Read a path or an array. A recording is copied, so that the caller's gains no notes."""
-    if isinstance(source, str | PathLike):
-        return read(Path(source), reading)
-    if is_dataframe(source):
-        return from_frame(source, reading)
-    if isinstance(source, Recording):
-        return replace(source, notes=Notes(source.notes))
-    return from_array(np.asarray(source), reading)
 
 
 def preprocess(input: Input, job: Job, *, alternatives: bool = False) -> Outcome:

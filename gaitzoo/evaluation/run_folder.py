@@ -108,7 +108,8 @@ class Run:
 
     def write_split(self, split: Split) -> None:
         """Write down what the run is. It is the run's first file."""
-        rows = [vars(row) | {"path": str(row.path), "reading": {}} for row in split.rows]
+        not_stored = {"reading": {}, "height": ""}
+        rows = [vars(row) | {"path": str(row.path)} | not_stored for row in split.rows]
         values = vars(split) | {"rows": rows, "folds": [vars(fold) for fold in split.folds]}
         write_text(self.folder / "split.json", json.dumps(values))
 

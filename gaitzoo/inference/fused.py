@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from gaitzoo.core.errors import GaitzooError, unknown
-from gaitzoo.data.preprocessing import Source
+from gaitzoo.data.reading import Source
 from gaitzoo.fusion.evidence import Opinion, create_fusion
 from gaitzoo.inference.bundle import Config
 from gaitzoo.inference.panel import Panel, opinion

@@ -2,25 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from gaitzoo.data.preprocessing import (
-    Alternatives,
-    Job,
-    Outcome,
-    Source,
-    as_recording,
-    preprocess_each,
-)
+from gaitzoo.data.preprocessing import Alternatives, Outcome, preprocess_each
+from gaitzoo.data.reading import Job, Source, as_recording, name_of
 from gaitzoo.data.sources import recordings_in
 from gaitzoo.inference.batches import Engine, SampleOutputs, forward_in_batches
 from gaitzoo.inference.bundle import Config
 from gaitzoo.inference.prediction import Prediction
 from gaitzoo.inputs import Samples, parse_input
-from gaitzoo.readers import Reading, is_dataframe
+from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
 from gaitzoo.targets.base import UNFAMILIAR, Decision
@@ -110,7 +103,7 @@ class Predictor:
         return decision, of_samples
 
     def _answer(self, source: Source, outcome: Outcome) -> Prediction:
-        name = str(source) if isinstance(source, str | PathLike) else "<in memory>"
+        name = name_of(source)
         samples, alternatives = outcome.samples, outcome.alternatives
         if samples is None:
             return Prediction(name, reason=outcome.reason, error=outcome.error)
@@ -150,8 +143,7 @@ class Predictor:
 
 def _jobs(source: Any, reading: Reading) -> list[Job]:
     """The recordings of a folder or a manifest, or else the source itself."""
-    may_hold_many = isinstance(source, str | PathLike) or is_dataframe(source)
-    rows = recordings_in(source) if may_hold_many else None
+    rows = recordings_in(source)
     if not rows:
         return [(source, reading)]
     return [(row.path, row.options(reading)) for row in rows]

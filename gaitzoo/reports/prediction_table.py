@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from gaitzoo.core.files import check_replaceable, write_csv
+from gaitzoo.core.files import write_csv
 from gaitzoo.inference.prediction import Prediction
+from gaitzoo.reports.output_names import check_table_name
 from gaitzoo.targets.base import described
 
 COLUMNS = ("input", "label", "reason", "error", "strangeness", "person", "parts")
@@ -16,7 +17,7 @@ def check_table_path(path: Path) -> None:
     Raises:
         GaitzooError: If writing there would destroy something.
     """
-    check_replaceable(path, _is_prediction_table, "table of predictions")
+    check_table_name(path, COLUMNS, lambda name: name.startswith("p_"), "table of predictions")
 
 
 def write_table(
@@ -40,11 +41,3 @@ def write_table(
         for each in predictions
     )
     write_csv(Path(path), header, lines)
-
-
-def _is_prediction_table(path: Path) -> bool:
-    """A column that the user has added makes the table theirs."""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        header = file.readline(2**20).rstrip().split(",")
-    own, others = tuple(header[: len(COLUMNS)]), header[len(COLUMNS) :]
-    return own == COLUMNS and all(name.startswith("p_") for name in others)

@@ -36,7 +36,12 @@ def show_prediction(prediction: Any) -> None:
     if fusion:
         weights = ", ".join(f"{name} {weight:.0%}" for name, weight in fusion["weights"].items())
         say(f"  weights: {weights}; conflict {fusion['conflict']:.2f}")
-    for note, times in prediction.notes.items():
+    show_notes(prediction.notes)
+
+
+def show_notes(notes: dict[str, int]) -> None:
+    """Print what was repaired, left out or assumed, on standard error."""
+    for note, times in notes.items():
         console.print(f"  {note}: {times}" if times > 1 else f"  {note}", style="dim")
 
 

@@ -19,7 +19,7 @@ from gaitzoo.readers.tables.table import HEADER_WITHIN, TABLE_SUFFIXES, Line, Ta
 from gaitzoo.readers.tables.workbooks import is_workbook
 
 REQUIRED = ("path", "label", "subject")
-COLUMNS = (*REQUIRED, "recording", "view", "fold", "condition", "fps", "background")
+COLUMNS = (*REQUIRED, "recording", "view", "fold", "condition", "fps", "background", "height")
 FILE_COLUMNS = ("path", "background")
 # How R, pandas and spreadsheets write an empty cell.
 MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
@@ -131,6 +131,7 @@ def _row(table: Path, cell: dict[str, str], where: str) -> Row:
         fold=cell["fold"].lower().removesuffix(".0"),
         condition=cell["condition"],
         reading=validate(Reading, options, where).model_dump(exclude_unset=True),
+        height=cell["height"],
     )
 
 
