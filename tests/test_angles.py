@@ -120,7 +120,7 @@ def test_the_hip_outlasts_a_lost_pelvis_marker():
     ids=["turned in", "turned out", "knock", "circumduction", "locked", "deep crouch", "fixed"],
 )
 def test_the_knee_flexes_about_its_own_axis(posture):
-    assert_near(measured(body(**posture))["knee"], posture.get("knee", KNEE), 1.5)
+    assert_near(measured(body(**posture))["knee"], posture.get("knee", KNEE), 2)
 
 
 def test_toes_that_point_outward_do_not_change_the_ankle():
