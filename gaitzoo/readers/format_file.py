@@ -1,13 +1,14 @@
 """A `--format` file: how to read poses from a file that does not explain itself."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from gaitzoo.core.errors import RecordingError, unknown
 from gaitzoo.core.settings import Settings, read_yaml, validate
 from gaitzoo.readers.options import Aspect, Reading
 from gaitzoo.recordings.joints import LAYOUTS, joint_named
+from gaitzoo.recordings.landmarks import LANDMARKS, meaning_of
 
 Column = PositiveInt | str  # counted from 1, or its name in the header
 
@@ -28,8 +29,17 @@ class TableFormat(Settings):
     time_unit: Literal["s", "ms", "us", "ticks", "ns"] | None = None
     person: Column | None = None
     rename: dict[str, str] = {}  # the file's joint names to ours
+    markers: dict[str, str | None] = {}  # a marker's label to its landmark, or None to ignore it
     fps: float | None = Field(None, gt=0)
     aspect: Aspect | None = None  # of the picture, if x and y run from 0 to 1
+
+    @field_validator("markers", mode="before")
+    @classmethod
+    def _labels_as_text(cls, markers: Any) -> Any:
+        """YAML reads a label such as 12 as a number."""
+        if not isinstance(markers, dict):
+            return markers
+        return {str(label): landmark for label, landmark in markers.items()}
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:
@@ -40,6 +50,9 @@ class TableFormat(Settings):
         for name in self.rename.values():
             if not joint_named(name):
                 raise ValueError(unknown("joint", name, LAYOUTS["kinect-v2"]))
+        for landmark in self.markers.values():
+            if landmark is not None and not meaning_of(landmark):
+                raise ValueError(unknown("landmark", landmark, LANDMARKS))
         return self
 
     def joint(self, text: str) -> str | None:

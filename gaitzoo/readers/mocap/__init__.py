@@ -1,17 +1,20 @@
 """Motion capture: C3D and TRC files of markers, read as a skeleton of joint centres in metres.
 
-A file is read into `Points` (`c3d_points`, `trc_points`). `marker_names` says which landmark of
-the body each label is, `landmarks` finds one walker's, and `centres` makes joints of them.
+`c3d_points` and `trc_points` read a file's `Points`. `subjects` sorts them by person and by
+landmark, `markers` gives each landmark's path, `lower_body` and `upper_body` make joints of those,
+and `walker` puts the skeleton together.
 """
 
 from pathlib import Path
 
+import numpy as np
+
 from gaitzoo.readers.base import GENERAL, Reader
 from gaitzoo.readers.format_file import load_format
 from gaitzoo.readers.mocap.c3d_points import read_c3d
-from gaitzoo.readers.mocap.centres import to_skeleton
 from gaitzoo.readers.mocap.points import Points
 from gaitzoo.readers.mocap.trc_points import read_trc
+from gaitzoo.readers.mocap.walker import to_skeleton
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Skeleton
 
@@ -29,13 +32,20 @@ class MarkerFile(Reader):
             RecordingError: If it is damaged, or its markers do not give the legs.
             NothingToScore: If nobody was tracked, or several people walk and none was chosen.
         """
-        return to_skeleton(read_points(path), load_format(reading), reading)
+        format = load_format(reading)
+        with np.errstate(all="ignore"):  # gaps are NaN, and garbage overflows
+            return to_skeleton(read_points(path, format.fps), format, reading.person)
 
 
-def read_points(path: Path) -> Points:
+def read_points(path: Path, fps: float | None = None) -> Points:
     """Every labelled point of a C3D or TRC file as it is stored, a lab's own angles included.
 
+    Args:
+        path: The file.
+        fps: The frame rate, for a file that states none.
+
     Raises:
-        RecordingError: If it is damaged, or over the size limit.
+        RecordingError: If it is damaged, has no rate, or is over the size limit.
     """
-    return read_c3d(path) if path.suffix.lower() == ".c3d" else read_trc(path)
+    read = read_c3d if path.suffix.lower() == ".c3d" else read_trc
+    return read(path, fps)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.core.files import read_start, read_text
+from gaitzoo.core.files import read_bytes, read_start, read_text
 from gaitzoo.readers.tables.workbooks import WORKBOOK_SUFFIXES, is_workbook, largest_sheet
 from gaitzoo.recordings import Array
 
@@ -34,18 +34,23 @@ class Table:
         path: The file.
         top_only: Read only enough of a text file to tell what it is.
         separator: The mark between a text file's cells. By default, the one that most lines hold.
+        any_bytes: Replace what is not UTF-8, in a format whose text may come in any encoding.
 
     Raises:
         RecordingError: If it is too large, not UTF-8, or a damaged workbook.
     """
 
-    def __init__(self, path: Path, *, top_only: bool = False, separator: str = "") -> None:
+    def __init__(
+        self, path: Path, *, top_only: bool = False, separator: str = "", any_bytes: bool = False
+    ) -> None:
         self.name = path.name
         self._sheet, text = None, ""
         if is_workbook(path):
             self._sheet = largest_sheet(path)
         elif top_only:
             text = read_start(path, TOP_BYTES).decode("utf-8-sig", errors="replace")
+        elif any_bytes:
+            text = read_bytes(path).decode("utf-8-sig", errors="replace")
         else:
             text = read_text(path)
         self._lines = StringIO(text, newline=None).readlines()
@@ -56,6 +61,39 @@ class Table:
     def is_text(self) -> bool:
         """Whether it is a text file, and not a workbook."""
         return self._sheet is None
+
+    @property
+    def line_count(self) -> int:
+        """How many lines a text file has."""
+        return len(self._lines)
+
+    def drop_cut_line(self) -> bool:
+        """Drop a text file's last line if it breaks off early, and say whether it did."""
+        before, last = ["", "", *self._lines[-2:]][-2:]
+        mark = self._separator
+        is_cut = not last.endswith("\n") and last.count(mark) < before.rstrip().count(mark)
+        if is_cut:
+            self._lines.pop()
+        return is_cut
+
+    def fill_empty_cells(self, start: int, width: int) -> None:
+        """Write `nan` in a text file's empty cells from line `start` on, up to `width` columns.
+
+        `plain_numbers` can then read a table in which gaps are left empty.
+        """
+        mark = self._separator
+        if mark == " ":  # there, an empty cell cannot be told from a wider space
+            return
+        for place in range(start - 1, len(self._lines)):
+            line = self._lines[place].rstrip(f"{mark} \n")
+            if line.startswith(mark):
+                line = f"nan{line}"
+            if mark * 2 in line:  # twice, as matches do not overlap
+                line = line.replace(mark * 2, f"{mark}nan{mark}").replace(
+                    mark * 2, f"{mark}nan{mark}"
+                )
+            missing = width - 1 - line.count(mark) if line else 0
+            self._lines[place] = line + f"{mark}nan" * missing + "\n"
 
     def lines(self, start: int = 1) -> Iterator[Line]:
         """Each row from line `start` that is not empty, with its number. Cells are stripped."""
