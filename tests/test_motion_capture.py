@@ -98,6 +98,13 @@ def test_the_labs_axes_are_kept_and_estimates_noted():
     assert not read(pairs_of(SETS["cgm2"])).notes
 
 
+def test_flat_keypoints_from_one_camera_are_2d():
+    flat = [(label, path * [1, 1, 0]) for label, path in pairs_of(SETS["opencap video"])]
+    found = gaitzoo.read(write_trc(flat))
+    assert not found.from_markers
+    assert error(found, truth={name: path[:, :2] for name, path in TRUTH.items()}) < 0.1
+
+
 def test_our_own_names_mean_themselves():
     assert [meaning_of(name).landmark for name in LANDMARKS] == list(LANDMARKS)
 

@@ -59,7 +59,7 @@ class _Rows(Person):
         facts = [f"in view from {np.fmin.reduce(times):.1f} to {np.fmax.reduce(times):.1f} s"]
         tracked = self.poses[is_seen(self.poses).any(1)]
         if len(tracked):
-            facts.append(f"from {_place(tracked[0])} to {_place(tracked[-1])}")
+            facts.append(f"from {describe_place(tracked[0])} to {describe_place(tracked[-1])}")
         if others and self.leg_length > TALLER * max(other.leg_length for other in others):
             has_depth = self.poses.shape[2] == 3
             facts.append("the tallest" if has_depth else "the largest in the picture")
@@ -151,7 +151,8 @@ def _shared_seconds(tracks: Sequence[_Rows]) -> float:
     return float((np.minimum(ends[1:], latest_end) - starts[1:]).max(initial=0))
 
 
-def _place(pose: Array) -> str:
+def describe_place(pose: Array) -> str:
+    """Where a pose (J, D) is, for a message."""
     centre = np.nanmedian(pose, axis=0)
     digits = [np.format_float_positional(value, 3, fractional=False, trim="-") for value in centre]
     return " ".join(f"{axis}={value}" for axis, value in zip("xyz", digits, strict=False))

@@ -130,11 +130,11 @@ def _hip_sources(markers: Markers, pelvis: Pelvis | None, side: str) -> Iterator
     other_side = "right" if side == "left" else "left"
     asis = getattr(pelvis, f"{side}_asis", None)
     are_centres = _plain_hips_are_centres(markers)
-    for part in ("hip_centre", "hip") if are_centres else ("hip_centre",):
-        twin = markers.first(f"{other_side}_{part}")
-        for path in markers.each(f"{side}_{part}"):
-            if markers.lies(path, asis, HIP_TO_ASIS) and markers.lies(path, twin, BETWEEN_HIPS):
-                yield Source(path)
+    twin = markers.first(f"{other_side}_hip_centre")
+    centres = [p for p in markers.each(f"{side}_hip_centre") if markers.lies(p, twin, BETWEEN_HIPS)]
+    if are_centres:
+        centres += markers.each(f"{side}_hip")
+    yield from (Source(path) for path in centres if markers.lies(path, asis, HIP_TO_ASIS))
     if pelvis is not None and pelvis.sacrum is not None:
         path = harrington(pelvis.left_asis, pelvis.right_asis, pelvis.sacrum, markers.up, side)
         yield Source(path, "hip centres are estimated from the pelvis markers (Harrington)")

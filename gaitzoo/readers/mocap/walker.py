@@ -15,9 +15,11 @@ from gaitzoo.readers.mocap.markers import Markers
 from gaitzoo.readers.mocap.points import Points
 from gaitzoo.readers.mocap.subjects import Marker, subjects_of
 from gaitzoo.readers.mocap.upper_body import upper_body
+from gaitzoo.readers.skeletons.coordinates import axes_in_use
 from gaitzoo.recordings import Array, Skeleton, count
 from gaitzoo.recordings.joints import both
 from gaitzoo.tracking.choice import Person, choose_walker
+from gaitzoo.tracking.people import describe_place
 
 JOINTS = (
     *both("hip", "knee", "ankle", "heel", "foot", "shoulder", "elbow", "wrist", "asis"),
@@ -50,8 +52,7 @@ class _Subject(Person):
         return True  # two sets of markers are two people, even if they take turns
 
     def describe(self, others: Sequence[Self]) -> str:
-        ends = self.hip[is_seen(self.hip)][[0, -1]]
-        start, end = (f"x={x:.1f} y={y:.1f} z={z:.1f}" for x, y, z in ends)
+        start, end = (describe_place(hip[None]) for hip in self.hip[is_seen(self.hip)][[0, -1]])
         return f"from {start} to {end}"
 
     def activity(self) -> float:
@@ -104,4 +105,8 @@ def _skeleton(points: Points, worn: list[Marker]) -> Skeleton:
     joints = [joint for joint in JOINTS if joint in paths]
     positions = np.stack([paths[joint] for joint in joints], axis=1)
     notes = points.notes + markers.notes
+    axes = axes_in_use(positions)
+    if len(axes) == 2:  # tools for a single camera write TRC too, perhaps in pixels
+        count(notes, "one coordinate is empty or flat, so the poses are 2D", 1)
+        return Skeleton(positions[..., axes], joints, points.times, notes)
     return Skeleton(positions, joints, points.times, notes, from_markers=True)
