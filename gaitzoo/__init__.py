@@ -48,6 +48,7 @@ _HOMES = {
     "read": "data.reading",
     "save": "training.saving",
     "train": "training.train",
+    "write_measure_report": "reports.measure_report",
     "write_measure_table": "reports.measure_table",
     "write_report": "reports.prediction_report",
     "write_table": "reports.prediction_table",

@@ -28,11 +28,12 @@ def predict(
 ) -> None:
     """Label recordings, or decline with a reason."""
     with importing():
-        # Names are checked before the work, which can take minutes.
-        if report:
-            from gaitzoo.reports.page import check_report_path
+        from gaitzoo.reports.output_names import check_apart, check_page_name
 
-            check_report_path(report)
+        # Names are checked before the work, which can take minutes.
+        check_apart(out, report)
+        if report:
+            check_page_name(report, "prediction")
         if out:
             from gaitzoo.reports.prediction_table import check_table_path
 
@@ -48,7 +49,9 @@ def predict(
         else:
             show_prediction(prediction)
         # Only a report needs the samples, which would fill the memory in a long job.
-        predictions.append(prediction if report else replace(prediction, samples=None, sources={}))
+        if not report:
+            prediction = replace(prediction, samples=None, sources={}, skeleton=None)
+        predictions.append(prediction)
     if out:
         gaitzoo.write_table(out, predictor.classes, predictions)
         console.print(f"Table: {out}")

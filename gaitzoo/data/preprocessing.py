@@ -43,7 +43,9 @@ class Outcome:
         error: Why it cannot be read.
         person: Who was followed, if there were several people.
         guessed: Whether its frame rate or aspect was only guessed.
-        alternatives: For such a recording, if they were asked for.
+        alternatives: For such a recording, if it is to be answered for.
+        skeleton: The recording itself, if it is a skeleton and is to be answered for. A report
+            measures it, whether or not it gave any samples.
     """
 
     samples: Samples | None = None
@@ -53,41 +55,47 @@ class Outcome:
     person: str | None = None
     guessed: bool = False
     alternatives: Alternatives | None = None
+    skeleton: Skeleton | None = None
 
 
-def preprocess(input: Input, job: Job, *, alternatives: bool = False) -> Outcome:
+def preprocess(input: Input, job: Job, *, to_answer: bool = False) -> Outcome:
     """Read one recording and make its samples.
 
     Args:
         input: What the model takes.
         job: The recording, and the options to read it with.
-        alternatives: Whether to try other frame rates and aspects too, where those were guessed.
+        to_answer: Whether it is for a prediction, not for training. Other frame rates and aspects
+            are then tried too, where those were guessed, and a skeleton is kept.
 
     Returns:
         The samples. What is wrong with the recording is returned here, and not raised.
     """
+    skeleton = None
     try:
         recording = as_recording(*job)
+        if to_answer and isinstance(recording, Skeleton):
+            skeleton = recording
         samples = input.samples(recording)
     except NothingToScore as reason:
-        return Outcome(reason=str(reason))
+        return Outcome(reason=str(reason), skeleton=skeleton)
     except (RecordingError, OSError) as error:
-        return Outcome(error=str(error))
-    outcome = Outcome(samples, recording.notes, person=getattr(recording, "person", None))
+        return Outcome(error=str(error), skeleton=skeleton)
+    person = getattr(recording, "person", None)
+    outcome = Outcome(samples, recording.notes, person=person, skeleton=skeleton)
     if isinstance(recording, Skeleton) and is_guessed(recording):
         outcome.guessed = True
-        if alternatives:
+        if to_answer:
             outcome.alternatives = _alternatives(input, recording)
     return outcome
 
 
 def preprocess_each(
-    input: Input, jobs: Sequence[Job], *, alternatives: bool = False
+    input: Input, jobs: Sequence[Job], *, to_answer: bool = False
 ) -> Iterator[Outcome]:
     """`preprocess` each job in order, several at a time where that pays."""
     are_files = all(isinstance(source, str | Path) for source, _ in jobs)
     needs_torch = type(input) not in PORTABLE_INPUTS or any(reading.detector for _, reading in jobs)
-    work = partial(preprocess, input, alternatives=alternatives)
+    work = partial(preprocess, input, to_answer=to_answer)
     return in_parallel(work, jobs, portable=are_files and not needs_torch)
 
 

@@ -63,11 +63,11 @@ class FusedPredictor:
     def _fuse(self, said: dict[str, Prediction]) -> Prediction:
         input = " ".join(f"{name}={each.input}" for name, each in said.items())
         if errors := [f"{name}: {each.error}" for name, each in said.items() if each.error]:
-            return Prediction(input, error="; ".join(errors))
+            return Prediction(input, error="; ".join(errors), sources=said)
         opinions = [opinion_of(said[name]) if name in said else None for name in self.sources]
         (verdict,) = self.panel.decide(self.strategy, [opinions])
         if not any(each.probabilities for each in said.values()):
-            return Prediction(input, reason=verdict.reason)
+            return Prediction(input, reason=verdict.reason, sources=said)
         return Prediction(
             input,
             None if verdict.reason else self.classes[verdict.probabilities.argmax()],

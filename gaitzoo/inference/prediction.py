@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.inputs import Samples
-from gaitzoo.recordings import Array
+from gaitzoo.recordings import Array, Skeleton
 from gaitzoo.targets.base import Part, described
 
 
@@ -27,6 +27,7 @@ class Prediction:
         samples: The cycles, windows or frames that the network was shown.
         sample_logits: (samples, classes): what it said of each.
         sources: For a fused model, the whole prediction of each source that was given.
+        skeleton: The recording, if it is a skeleton, for a report to measure.
     """
 
     input: str
@@ -42,6 +43,7 @@ class Prediction:
     samples: Samples | None = field(default=None, repr=False, compare=False)
     sample_logits: Array | None = field(default=None, repr=False, compare=False)
     sources: dict[str, "Prediction"] = field(default_factory=dict, repr=False, compare=False)
+    skeleton: Skeleton | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:
         """What `predict --json` prints: no samples, and no optional field that is empty."""

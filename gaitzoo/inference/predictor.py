@@ -71,7 +71,7 @@ class Predictor:
 
     def predict_jobs(self, jobs: Sequence[Job]) -> Iterator[Prediction]:
         """A prediction for each recording, read with its own options."""
-        outcomes = preprocess_each(self.input, jobs, alternatives=True)
+        outcomes = preprocess_each(self.input, jobs, to_answer=True)
         for (source, _), outcome in zip(jobs, outcomes, strict=True):
             yield self._answer(source, outcome)
 
@@ -106,7 +106,9 @@ class Predictor:
         name = name_of(source)
         samples, alternatives = outcome.samples, outcome.alternatives
         if samples is None:
-            return Prediction(name, reason=outcome.reason, error=outcome.error)
+            return Prediction(
+                name, reason=outcome.reason, error=outcome.error, skeleton=outcome.skeleton
+            )
         decision, of_samples = self._decide(samples)
         # What is no walk under any guess keeps its own reason.
         if alternatives and (alternatives.samples or not samples.quality_flag):
@@ -122,6 +124,7 @@ class Predictor:
             parts=decision.parts,
             samples=samples,
             sample_logits=of_samples.logits,
+            skeleton=outcome.skeleton,
         )
 
     def _second_guess(self, decision: Decision, alternatives: Alternatives) -> Decision:

@@ -48,7 +48,8 @@ def measure(source: Source | Sequence[Source], height: float | None = None, **re
         GaitzooError: If the height, a reading option or a manifest is not valid.
     """
     is_list = isinstance(source, list | tuple)
-    jobs = measuring_jobs(source if is_list else [source], height, reading)  # type: ignore[arg-type]
+    sources: Any = source if is_list else [source]
+    jobs = measuring_jobs(sources, height, reading)
     if not is_list and jobs[0].source is source:
         return measure_job(jobs[0]).or_raise()
     return Measurements(

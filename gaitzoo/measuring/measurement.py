@@ -72,7 +72,7 @@ class Measurement:
             "events": tables.as_records(tables.event_table(self.analysis)),
             "measures": self._field("value", MEASURES),
         }
-        optional = {
+        optional: dict[str, Any] = {
             "reason": self.reason,
             "error": self.error,
             "notes": self.notes,

@@ -7,31 +7,26 @@ from typing import NamedTuple
 import numpy as np
 
 from gaitzoo.gait.analysis import Analysis
-from gaitzoo.gait.measures import (
-    ASYMMETRIES,
-    IN_LEGS,
-    LENGTHS,
-    MEASURES,
-    VARIABILITIES,
-    Summary,
-)
+from gaitzoo.gait.measures import IN_LEGS, LENGTHS, MEASURES, Summary
 from gaitzoo.measuring.measurement import Measurement
 
 Summaries = Mapping[str, Summary]
 
 # What a clinician looks at first.
 MAIN = ("speed", "cadence", "stride_length", "stance", "double_support", "step_time_asymmetry")
-# The heading over measures of each unit, in the order shown, and the decimals that they deserve.
+_EACH_LENGTH_ONCE = tuple(name for name in MEASURES if not name.endswith(IN_LEGS))
+# The heading over the measures of each unit, and the decimals that they deserve.
 _HEADINGS = {
-    "Timing": ("steps/min", "s", "% of cycle"),
-    "Distance": ("m/s", "m"),
-    "Angles": ("degrees",),
+    **dict.fromkeys(["steps/min", "s", "% of cycle"], "Timing"),
+    **dict.fromkeys(["m/s", "m"], "Distance"),
+    "degrees": "Angles",
+    "%": "Symmetry and variability",
 }
 _DECIMALS = {"steps/min": 1, "% of cycle": 1, "degrees": 1, "%": 1}
 _USUAL_DECIMALS = 2  # of seconds and lengths
 
-HEIGHT_HINT = "Lengths are in leg lengths, as the recording has no scale: --height gives metres."
-SIMULATED = "This walk is simulated: its measures are no real person's."
+HEIGHT_HINT = "Lengths are in leg lengths. For metres, measure with --height."
+SIMULATED = "A walk that is marked as simulated is no real person's: gaitzoo made it."
 
 
 class Line(NamedTuple):
@@ -68,23 +63,14 @@ def in_best_unit(name: str, walks: Sequence[Summaries]) -> str:
     return name + IN_LEGS if lacks_metres else name
 
 
-def sections(walks: Sequence[Summaries]) -> dict[str, list[str]]:
-    """The names of the measures under each heading, with each length once. Some may be unknown."""
-    of_whole_walk = [*ASYMMETRIES, *VARIABILITIES]
-    by_unit = {
-        heading: [in_best_unit(name, walks) for name in MEASURES if MEASURES[name].unit in units]
-        for heading, units in _HEADINGS.items()
-    }
-    return by_unit | {"Symmetry and variability": of_whole_walk}
-
-
 def known_sections(walks: Sequence[Summaries]) -> dict[str, list[str]]:
-    """`sections`, with only the measures that some walk has."""
-    known = {
-        heading: [name for name in names if any(walk[name].value is not None for walk in walks)]
-        for heading, names in sections(walks).items()
-    }
-    return {heading: names for heading, names in known.items() if names}
+    """Under each heading, the measures that any of these walks has, with each length once."""
+    sections = defaultdict(list)
+    for name in _EACH_LENGTH_ONCE:
+        shown = in_best_unit(name, walks)
+        if any(walk[shown].value is not None for walk in walks):
+            sections[_HEADINGS.get(MEASURES[name].unit, "Other")].append(shown)
+    return dict(sections)
 
 
 def main_lines(summaries: Summaries) -> list[Line]:
@@ -102,16 +88,17 @@ def by_reason(summaries: Summaries, names: Iterable[str]) -> dict[str, list[str]
     return dict(grouped)
 
 
-def not_measured(summaries: Summaries, among: Iterable[str] | None = None) -> list[str]:
+def not_measured(summaries: Summaries, among: Sequence[str] = _EACH_LENGTH_ONCE) -> list[str]:
     """A sentence for each reason why measures are unknown, and one if lengths lack a scale."""
-    if among is None:
-        among = [name for names in sections([summaries]).values() for name in names]
-    shown = [in_best_unit(name, [summaries]) for name in among]
+    unknown = [name for name in among if summaries[name].value is None]
+    # A length that is unknown in leg lengths too has a deeper reason than the want of a scale.
+    in_any_unit = [name + IN_LEGS if name in LENGTHS else name for name in unknown]
     sentences = []
-    for reason, names in by_reason(summaries, shown).items():
-        titles = ", ".join(MEASURES[name].title.lower() for name in names)
+    for reason, names in by_reason(summaries, in_any_unit).items():
+        *others, last = (MEASURES[name].title.lower() for name in names)
+        titles = f"{', '.join(others)} or {last}" if others else last
         sentences.append(f"No {titles}: {reason.removesuffix('.')}.")
-    if any(name.endswith(IN_LEGS) for name in shown):
+    if any(summaries[name].value is not None for name in in_any_unit):
         sentences.append(HEIGHT_HINT)
     return sentences
 

@@ -2,10 +2,42 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Literal
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import check_replaceable
 
 LONGEST_HEADER = 2**20  # characters
+HEAD_LENGTH = 512  # characters at the top of a page, within which it says what made it
+# How version 0.1, which wrote no generator tag, began a page of predictions.
+_UNTAGGED_PREDICTIONS = (
+    """content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">\n"""
+    "<title>Predictions of "
+)
+
+
+def check_page_name(path: Path, kind: Literal["prediction", "measure"]) -> None:
+    """Refuse a name for a page if any file but an earlier page of that kind has it.
+
+    Raises:
+        GaitzooError: If writing there would destroy something.
+    """
+    marks = [f'<meta name="generator" content="gaitzoo {kind}">']
+    if kind == "prediction":
+        marks.append(_UNTAGGED_PREDICTIONS)
+
+    def is_ours(path: Path) -> bool:
+        with path.open(encoding="utf-8", errors="replace") as file:
+            head = file.read(HEAD_LENGTH)
+        return head.startswith("<!doctype html>") and any(mark in head for mark in marks)
+
+    check_replaceable(path, is_ours, "report" if kind == "prediction" else "gait report")
+
+
+def check_apart(table: Path | None, page: Path | None) -> None:
+    """Refuse one name for both a table and a page, before the work rather than after it."""
+    if table and page and table.resolve() == page.resolve():
+        raise GaitzooError("--out and --report name the same file: give each a name of its own.")
 
 
 def check_table_name(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,13 @@ from gaitzoo.inference.fused import FusedPredictor
 from gaitzoo.inference.prediction import Prediction
 from gaitzoo.inference.predictor import Predictor
 from gaitzoo.inputs import CycleFeatures, SkeletonWindows
+from gaitzoo.measuring.measure import MeasuringJob, measure_job
+from gaitzoo.readers import Reading
 from gaitzoo.recordings import Array
-from gaitzoo.reports.page import check_report_path, embedded, figure, render
+from gaitzoo.reports import measure_wording
+from gaitzoo.reports.figures import embedded, figure
+from gaitzoo.reports.output_names import check_page_name
+from gaitzoo.reports.page import render
 from gaitzoo.reports.previews import show_poses, show_row
 
 MOST_DRAWN = 50  # inputs; the rest get their numbers only
@@ -25,19 +31,23 @@ def write_report(
 ) -> None:
     """Write one page that shows each input as the model saw it, and what drove the answer.
 
+    A skeleton's main gait measures stand beside its label, or beside the reason for having none.
+
     Args:
         path: A free name, or that of an earlier page of predictions.
         predictor: The model, from `gaitzoo.load`.
-        predictions: What it said. They carry their samples, so nothing is read again.
+        predictions: What it said. They carry their samples and skeletons,
+            so nothing is read again.
 
     Raises:
         GaitzooError: If another kind of file has that name.
     """
-    check_report_path(Path(path))
+    check_page_name(Path(path), "prediction")
     entries = [
         {
             "said": said,
             "likeliest": Counter(said.probabilities).most_common(MOST_CLASSES),
+            "measured": _measures_of(said),
             "pictures": _pictures_of(predictor, said) if index < MOST_DRAWN else [],
         }
         for index, said in enumerate(predictions)
@@ -49,6 +59,22 @@ def write_report(
     title = f"Predictions of {predictor.config.model}"
     page = render("prediction.html", title=title, cautions=cautions, entries=entries)
     write_text(Path(path), page)
+
+
+def _measures_of(said: Prediction) -> list[dict[str, Any]]:
+    """The main measures of each skeleton behind a prediction, under a heading."""
+    skeletons = {"Gait measures": said.skeleton} | {
+        f"Gait measures of {name}": each.skeleton for name, each in said.sources.items()
+    }
+    tables = []
+    for heading, skeleton in skeletons.items():
+        if skeleton is None:
+            continue
+        summaries = measure_job(MeasuringJob(skeleton, Reading())).summaries
+        lines = measure_wording.main_lines(summaries)
+        unknown = measure_wording.not_measured(summaries, measure_wording.MAIN)
+        tables.append({"heading": heading, "lines": lines, "unknown": unknown})
+    return tables
 
 
 def _pictures_of(predictor: Predictor | FusedPredictor, said: Prediction) -> list[str]:

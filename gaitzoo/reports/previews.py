@@ -11,7 +11,7 @@ from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS
 from gaitzoo.inputs import LogMel, SkeletonWindows, Templates
 from gaitzoo.recordings import Array, EnergyImages, Recording, Skeleton, Sound
 from gaitzoo.recordings.joints import SIDES, parents
-from gaitzoo.reports.page import INK, figure
+from gaitzoo.reports.figures import INK, figure
 from gaitzoo.vision.templates import energy_image
 
 MOST_PICTURES, MOST_POSES = 10, 14  # that fit side by side in a figure

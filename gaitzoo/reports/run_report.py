@@ -8,7 +8,8 @@ from sklearn.metrics import roc_curve
 
 from gaitzoo.recordings import Array
 from gaitzoo.reports import wording
-from gaitzoo.reports.page import INK, embedded, figure, literal, render
+from gaitzoo.reports.figures import INK, embedded, figure, literal
+from gaitzoo.reports.page import render
 from gaitzoo.targets.answers import Answers
 
 # More than these would not be legible.
