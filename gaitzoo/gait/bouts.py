@@ -82,6 +82,13 @@ def find_bouts(
     return bouts, None
 
 
+def walking_frames(
+    stretch: Stretch, settings: BoutSettings, quality: QualitySettings
+) -> tuple[Array, str]:
+    """Which frames belong to a walk, straight or not; and the main reason why others do not."""
+    return _BoutFinder(settings, quality).walking(stretch)[1:]
+
+
 def in_pieces(bouts: Sequence[Stretch], seconds: float) -> list[Stretch]:
     """Divide each bout evenly, into as many pieces of at least `seconds` as it holds, or one."""
     return [
@@ -128,11 +135,9 @@ class _BoutFinder:
         if stretch.seconds < self.settings.shortest_bout:
             self.left_out[self.few_steps] += stretch.seconds
             return []
-        probes = self._probe(stretch)
-        walking = self._is_walking(stretch, probes)
-        flags = Counter(flag for flag in probes.flags.tolist() if flag)
-        if flags:
-            self.left_out[flags.most_common(1)[0][0]] += (~walking).sum() / stretch.fps
+        probes, walking, flag = self.walking(stretch)
+        if flag:
+            self.left_out[flag] += (~walking).sum() / stretch.fps
 
         straight = walking & ~self._is_turning(stretch, probes)
         parts = [stretch.cut(first, stop) for first, stop in runs(straight)]
@@ -141,6 +146,13 @@ class _BoutFinder:
         if turning_frames:
             self.left_out[self.turning] += turning_frames / stretch.fps
         return bouts
+
+    def walking(self, stretch: Stretch) -> tuple[_Probes, Array, str]:
+        """A stretch's windows, the frames that walk, and its commonest quality flag, if any."""
+        probes = self._probe(stretch)
+        flags = Counter(flag for flag in probes.flags.tolist() if flag)
+        commonest = flags.most_common(1)[0][0] if flags else ""
+        return probes, self._is_walking(stretch, probes), commonest
 
     def main_reason(self, stretches: list[Stretch]) -> str:
         """Why a recording has no bout."""

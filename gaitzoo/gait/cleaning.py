@@ -9,8 +9,8 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.settings import Settings
-from gaitzoo.gait.signals import interpolate, norm
-from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS, HIPS, KNEES, PELVIS, Stretch
+from gaitzoo.gait.signals import interpolate, norm, resampled
+from gaitzoo.gait.stretches import ANKLES, FRAME_JOINTS, HIPS, KNEES, PELVIS, Stretch, leg_lengths
 from gaitzoo.recordings import Array, Notes, Skeleton, count
 
 MAX_SECONDS = 4 * 3600
@@ -80,7 +80,7 @@ def clean_stretches(
     positions = _filled(times, positions, seen)
     positions[~fillable & ~needed] = np.nan
     return [
-        Stretch(_resampled(times, positions, start, end, fps), names, leg_length, start, fps)
+        Stretch(resampled(times, positions, start, end, fps), names, leg_length, start, fps)
         for start, end in spans
     ]
 
@@ -139,8 +139,7 @@ def _without_wild_times(times: Array, gap: float) -> Array:
 
 
 def _leg_length(positions: Array) -> float:
-    hips, knees, ankles = positions[:, HIPS], positions[:, KNEES], positions[:, ANKLES]
-    legs = norm(hips - knees) + norm(knees - ankles)
+    legs = leg_lengths(positions[:, HIPS], positions[:, KNEES], positions[:, ANKLES])
     legs = legs[np.isfinite(legs) & (legs > 0)]
     if not legs.size:
         raise NothingToScore("nobody was tracked: no frame holds a whole leg")
@@ -198,13 +197,3 @@ def _filled(times: Array, positions: Array, seen: Array) -> Array:
         offsets[~known, joint] = interpolate(times[known], offsets[known, joint], times[~known])
     offsets[:, PELVIS + 1 :] += offsets[:, PELVIS, None]
     return offsets
-
-
-def _resampled(times: Array, positions: Array, start: float, end: float, fps: float) -> Array:
-    rounding = 1e-6  # so that a span of whole frames keeps its last
-    grid = start + np.arange(int((end - start) * fps + rounding) + 1) / fps
-    # Each sample is a mean over its own interval, or the tracker's jitter would alias.
-    quarter = 1 / fps / 4
-    early = interpolate(times, positions, grid - quarter)
-    late = interpolate(times, positions, grid + quarter)
-    return (early + late) / 2

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from gaitzoo.gait.body_axes import FORWARD, UP
 from gaitzoo.gait.heading import OrientedStretch
-from gaitzoo.gait.signals import interpolate, norm, unit
+from gaitzoo.gait.signals import interpolate, norm, running_median, unit
 from gaitzoo.gait.stretches import ANKLES
 from gaitzoo.gait.strides import Strides
 from gaitzoo.recordings import Array
@@ -15,8 +14,9 @@ from gaitzoo.recordings.joints import both
 
 # The part of the other foot's swing in which a foot is flat: its heel has not yet begun to rise.
 FOOT_FLAT = (0.1, 0.6)
-# Of a step's length, as the planted foot's drift would make it. A tracker's own drift is less.
-MOST_SLIP = 0.15
+# How fast that foot may move, forward and backward, as a share of its speed under the pelvis.
+# A tracker's foot creeps forward with the body. Only a moving floor or camera carries it back.
+STILL_FLOOR = (-0.6, 0.15)
 NEIGHBOURING_STEPS = 2  # on either side, which vote with a step on whether the floor moves
 
 
@@ -37,11 +37,13 @@ def footfalls(walk: OrientedStretch, strides: Strides, from_markers: bool) -> Fo
             treadmill's belt. Elsewhere it may be the camera that moves, and nothing is measured.
     """
     planted_velocity, slip = _planted_foot(walk, strides, "foot" if from_markers else "ankle")
-    floor_moves = abs(_median_of_neighbours(slip)) > MOST_SLIP
+    moves = ~((slip > STILL_FLOOR[0]) & (slip < STILL_FLOOR[1]))
+    mostly_moves = moves.mean() > 0.5
     feet = _level_path(walk, "heel" if from_markers else "ankle")
-    if from_markers and floor_moves.any():
+    if from_markers and mostly_moves:
         feet = feet - _belt_travel(walk, strides, planted_velocity)[:, None]
-        floor_moves[:] = False
+    # A camera may follow the walker for only a part of the way.
+    floor_moves = (mostly_moves | (_median_of_neighbours(moves) > 0.5)) & (not from_markers)
 
     rows = np.arange(len(strides.sides))
     start = _at(walk, feet, strides.start)[rows, strides.sides]
@@ -93,13 +95,13 @@ def _planted_foot(walk: OrientedStretch, strides: Strides, part: str) -> tuple[A
 
     Also how fast it moves as a share of its speed under the pelvis: 0 on a floor, and 1 on a belt.
     """
-    swing_start = np.where(np.isnan(strides.off), strides.other_strike, strides.off)
-    early, late = (swing_start + share * (strides.end - swing_start) for share in FOOT_FLAT)
+    early, late = (strides.off + share * (strides.end - strides.off) for share in FOOT_FLAT)
     feet, rows = _level_path(walk, part), np.arange(len(early))
     moved = (_at(walk, feet, late) - _at(walk, feet, early))[rows, 1 - strides.sides]
     pelvis_moved = _at(walk, walk.stretch.path, late) - _at(walk, walk.stretch.path, early)
     ahead = walk.axes[walk.frames_at(late), FORWARD]
-    slip = (moved * ahead).sum(-1) / ((moved - pelvis_moved) * ahead).sum(-1)
+    passed = ((pelvis_moved - moved) * ahead).sum(-1).clip(1e-9)
+    slip = -(moved * ahead).sum(-1) / passed
     return moved / (late - early)[:, None], slip
 
 
@@ -110,7 +112,4 @@ def _belt_travel(walk: OrientedStretch, strides: Strides, planted_velocity: Arra
 
 
 def _median_of_neighbours(values: Array) -> Array:
-    """A running median over the strides."""
-    padding = [(NEIGHBOURING_STEPS, NEIGHBOURING_STEPS)] + [(0, 0)] * (values.ndim - 1)
-    padded = np.pad(values, padding, mode="reflect")
-    return np.median(sliding_window_view(padded, 2 * NEIGHBOURING_STEPS + 1, axis=0), axis=-1)
+    return running_median(values.astype(float), NEIGHBOURING_STEPS)

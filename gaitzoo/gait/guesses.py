@@ -16,7 +16,7 @@ from gaitzoo.gait.body_axes import ankles_apart
 from gaitzoo.gait.cleaning import CleaningSettings, clean_stretches
 from gaitzoo.gait.cycles import stride_frames
 from gaitzoo.gait.signals import norm
-from gaitzoo.gait.stretches import ANKLES, HIPS, KNEES
+from gaitzoo.gait.stretches import ANKLES, HIPS, KNEES, TRUNK_JOINTS
 from gaitzoo.recordings import DEFAULT_FPS, Array, Notes, Skeleton
 
 LARGEST_RATIO_TERM = 16  # as in 9:16
@@ -88,9 +88,8 @@ def second_guesses(
         The other plausible guesses. What has no rhythm is no walk under any, and so has none.
     """
     try:
-        stretches = clean_stretches(
-            _copy(skeleton), (), skeleton.guessed_fps or DEFAULT_FPS, cleaning
-        )
+        fps = skeleton.guessed_fps or DEFAULT_FPS
+        stretches = clean_stretches(_copy(skeleton), (), fps, cleaning, optional=TRUNK_JOINTS)
     except RecordingError:
         return SecondGuesses()
     poses = max(stretches, key=len).normalised_poses

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from gaitzoo.gait.body_axes import FORWARD, UP, ankles_apart, facing_evidence
-from gaitzoo.gait.signals import norm, smoothed, unit
-from gaitzoo.gait.stretches import ANKLES, CHEST, HIPS, KNEES, Stretch
+from gaitzoo.gait.signals import smoothed, unit
+from gaitzoo.gait.stretches import ANKLES, CHEST, HIPS, KNEES, Stretch, leg_lengths
 from gaitzoo.recordings import Array
 
 # The standard deviations of Gaussian means, in seconds.
@@ -132,6 +132,5 @@ def _right_to_left(legs: Array) -> Array:
 
 
 def _sizes_in_picture(stretch: Stretch) -> Array:
-    hips, knees, ankles = (stretch.positions[:, part] for part in (HIPS, KNEES, ANKLES))
-    lengths = (norm(hips - knees) + norm(knees - ankles)).mean(1)
+    lengths = leg_lengths(*(stretch.positions[:, part] for part in (HIPS, KNEES, ANKLES))).mean(1)
     return smoothed(lengths, SIZE_SECONDS * stretch.fps)

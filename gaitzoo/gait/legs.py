@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitzoo.gait.cycles import lead_changes
-from gaitzoo.gait.signals import norm
+from gaitzoo.gait.signals import running_median
+from gaitzoo.gait.stretches import leg_lengths
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import both
 from gaitzoo.recordings.positions import seen_only
@@ -49,7 +50,7 @@ def legs_of(poses: Array, joints: Sequence[str], times: Array) -> Legs | None:
         return None
     legs = seen_only(poses[:, [joints.index(joint) for joint in LEG_JOINTS]])
     hips, knees, ankles = np.split(legs, 3, axis=1)
-    sizes = (norm(hips - knees) + norm(knees - ankles)).mean(1)
+    sizes = leg_lengths(hips, knees, ankles).mean(1)
     whole = np.isfinite(sizes) & (sizes > 0) & np.isfinite(times)
     if np.count_nonzero(whole) < LEAST_POSES:
         return None
@@ -98,7 +99,4 @@ def _interval(times: Array) -> float:
 def _smoothed(values: Array, times: Array) -> Array:
     """A running median along the first axis."""
     frames = SMOOTHING / (_interval(times) or SMOOTHING)
-    reach = int(np.clip(frames / 2, 1, LEAST_POSES))
-    padded = values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)]
-    windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0)
-    return np.median(windows, axis=-1)
+    return running_median(values, int(np.clip(frames / 2, 1, LEAST_POSES)))

@@ -95,9 +95,7 @@ def summarise(strides: Mapping[str, Array], reasons: Mapping[str, str]) -> dict[
     Returns:
         A summary for each of MEASURES.
     """
-    counted = ~strides["turning"] | strides["turning"].all()
-    sides = [counted & (strides["side"] == side) for side in SIDES]
-    values = {name: [_known(strides[name][own]) for own in sides] for name in STRIDE_MEASURES}
+    values = {name: _by_side(strides, name) for name in STRIDE_MEASURES}
     summaries = {name: _of_strides(*values[name], reasons[name]) for name in STRIDE_MEASURES}
     for name, source in ASYMMETRIES.items():
         summaries[name] = _asymmetry(summaries[source])
@@ -106,8 +104,13 @@ def summarise(strides: Mapping[str, Array], reasons: Mapping[str, str]) -> dict[
     return summaries
 
 
-def _known(values: Array) -> list[float]:
-    return values[~np.isnan(values)].tolist()
+def _by_side(strides: Mapping[str, Array], name: str) -> tuple[list[float], list[float]]:
+    """The left values of a measure that count, and the right ones."""
+    known = ~np.isnan(strides[name])
+    straight = known & ~strides["turning"]
+    counted = straight if straight.any() else known
+    left, right = (strides[name][counted & (strides["side"] == side)].tolist() for side in SIDES)
+    return left, right
 
 
 def _of_strides(left: list[float], right: list[float], reason: str) -> Summary:
@@ -125,9 +128,11 @@ def _of_strides(left: list[float], right: list[float], reason: str) -> Summary:
 
 def _asymmetry(source: Summary) -> Summary:
     """The symmetry index of Robinson et al. (1987): left less right, in percent of their mean."""
-    if source.left is None or source.right is None or not source.value:
+    if source.left is None or source.right is None:
         return Summary(reason=source.reason or "it needs a step of each leg")
-    return Summary(100 * (source.left - source.right) / source.value, strides=source.strides)
+    # A foot that lands behind the other has a step of negative length.
+    size = (abs(source.left) + abs(source.right)) / 2 or 1
+    return Summary(100 * (source.left - source.right) / size, strides=source.strides)
 
 
 def _variability(left: list[float], right: list[float], source: Summary) -> Summary:

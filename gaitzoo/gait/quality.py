@@ -13,14 +13,14 @@ from gaitzoo.recordings import Array
 
 NOISE_RATE = 15  # Hz: noise is measured over this interval, whatever the frame rate
 
-FRONTAL = "filmed from the front or at an angle: this model needs a view from the side"
+FRONTAL = "filmed from the front or at an angle: a view from the side is needed"
 SITTING = "not walking: sitting or crouching"
 STANDING = "standing still: the legs hardly swing"
 NOISE = "noise: the joints jump from frame to frame"
 FROZEN_LEG = "frozen tracker: one leg never moves"
 OUT_OF_TURN = "not walking: the legs do not swing in turn"
 GOES_NOWHERE = "not walking: the legs move, and the body goes nowhere"
-BACKWARDS = "walking backwards: this model judges forward walking only"
+BACKWARDS = "walking backwards: only forward walking is judged"
 RUNNING = "not walking: running, or read at too high a frame rate (see --fps)"
 
 

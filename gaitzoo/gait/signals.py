@@ -35,6 +35,13 @@ def smoothed(values: Array, width: float) -> Array:
     return (np.stack(sums, axis=1) / weights[:, None]).reshape(values.shape)
 
 
+def running_median(values: Array, reach: int) -> Array:
+    """The median of each frame and of `reach` more on either side. The ends are held."""
+    padded = values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0)
+    return np.median(windows, axis=-1)
+
+
 def interpolate(times: Array, values: Array, at: Array) -> Array:
     """The `values` of `times`, interpolated linearly `at` other times. The ends are held."""
     place = np.interp(at, times, np.arange(len(times)))
@@ -42,6 +49,17 @@ def interpolate(times: Array, values: Array, at: Array) -> Array:
     after = np.minimum(before + 1, len(times) - 1)
     share = (place - before).reshape(-1, *[1] * (values.ndim - 1))
     return values[before] * (1 - share) + values[after] * share
+
+
+def resampled(times: Array, values: Array, start: float, end: float, fps: float) -> Array:
+    """The `values` of `times`, at `fps` from `start` to `end`."""
+    rounding = 1e-6  # so that a span of whole frames keeps its last
+    grid = start + np.arange(int((end - start) * fps + rounding) + 1) / fps
+    # Each sample is a mean over its own interval, or the tracker's jitter would alias.
+    quarter = 1 / fps / 4
+    early = interpolate(times, values, grid - quarter)
+    late = interpolate(times, values, grid + quarter)
+    return (early + late) / 2
 
 
 def low_pass(values: Array, cutoff: float, fps: float) -> Array:

@@ -7,13 +7,20 @@ from typing import Self
 
 import numpy as np
 
+from gaitzoo.gait.signals import norm
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import both
 
 # Every stretch starts with these joints, which define the body's own axes and size.
 FRAME_JOINTS = ("pelvis", "chest", *both("hip", "knee", "ankle", "shoulder"))
+TRUNK_JOINTS = ("chest", *both("shoulder"))  # those of them that a recording of legs lacks
 PELVIS, CHEST = 0, 1
 HIPS, KNEES, ANKLES, SHOULDERS = slice(2, 4), slice(4, 6), slice(6, 8), slice(8, 10)
+
+
+def leg_lengths(hips: Array, knees: Array, ankles: Array) -> Array:
+    """Thigh and shin together, for joints (..., D)."""
+    return norm(hips - knees) + norm(knees - ankles)
 
 
 @dataclass(frozen=True, eq=False)

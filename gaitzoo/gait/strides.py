@@ -9,16 +9,17 @@ from gaitzoo.gait.events import Event
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import SIDES
 
-LONGEST_STEP = 3.0  # seconds: slower than 20 steps a minute is standing
-MOST_OVER_USUAL = 2.0  # times a leg's usual step: one that takes longer holds a pause
+STEP_SECONDS = (0.15, 3.0)  # the short step of a limp takes longer; a slower one is standing
+# Times its leg's usual step. Beyond these a step holds a pause, or is a tracker's slip.
+AROUND_USUAL = (0.6, 1.6)
 
 
 @dataclass(frozen=True)
 class Strides:
     """A stride for each strike: the one that it ends. Each array has a value for each, in seconds.
 
-    A time is NaN where the recording does not hold that event, as before a walk's first strikes.
-    In a walk they come in the order listed.
+    They come in the order listed. The first two are NaN where only the step is known, as at the
+    start of a walk.
 
     Attributes:
         sides: 0 for a stride of the left foot, and 1 for the right.
@@ -37,26 +38,26 @@ class Strides:
     end: Array
 
 
-def find_strides(events: Sequence[Event]) -> Strides:
-    """The strides among one stretch's events, which are in time order.
+def find_strides(spells: Sequence[Sequence[Event]]) -> Strides:
+    """The strides among the events of some unbroken spells of walking, all in time order.
 
-    A strike that follows the other foot's has a step. It has a whole stride if that one has too.
+    A step is the other foot's strike, then a foot's off and its strike, with no event between.
+    Two steps that follow each other are a whole stride.
     """
-    strikes = [event for event in events if event.event == "strike"]
-    times = np.array([strike.time for strike in strikes])
-    sides = np.array([SIDES.index(strike.side) for strike in strikes], int)
-    step_times = np.diff(times, prepend=np.nan)
-    has_step = (np.diff(sides, prepend=sides[:1]) != 0) & (step_times < LONGEST_STEP)
-    for side in np.unique(sides[has_step]):
-        own = has_step & (sides == side)
-        has_step[own] = step_times[own] < MOST_OVER_USUAL * np.median(step_times[own])
-
-    other_strike = np.where(has_step, np.roll(times, 1), np.nan)
-    start = np.where(has_step, np.roll(other_strike, 1), np.nan)
-    off = _first_off(events, sides, np.fmin(start, other_strike), times)
-    other_off = _first_off(events, 1 - sides, start, other_strike)
-    columns = (sides, start, other_off, other_strike, off, times)
-    return Strides(*(column[has_step] for column in columns))
+    steps = [
+        (SIDES.index(strike.side), other.time, off.time, strike.time)
+        for spell in spells
+        for other, off, strike in zip(spell, spell[1:], spell[2:], strict=False)
+        if (other.event, off.event, strike.event) == ("strike", "off", "strike")
+        and other.side != off.side == strike.side
+    ]
+    sides, other_strike, _, end = np.array(steps).reshape(-1, 4).T
+    usual = _are_usual(sides, end - other_strike)
+    sides, other_strike, off, end = np.array(steps).reshape(-1, 4)[usual].T
+    follows_a_step = other_strike == np.r_[np.nan, end[:-1]]
+    start = np.where(follows_a_step, np.roll(other_strike, 1), np.nan)
+    other_off = np.where(follows_a_step, np.roll(off, 1), np.nan)
+    return Strides(sides.astype(int), start, other_off, other_strike, off, end)
 
 
 def stride_times(strides: Strides) -> dict[str, Array]:
@@ -64,7 +65,7 @@ def stride_times(strides: Strides) -> dict[str, Array]:
     cycle = strides.end - strides.start
     stance = 100 * (strides.off - strides.start) / cycle
     loading = strides.other_off - strides.start
-    pre_swing = (strides.off - strides.other_strike).clip(0)
+    pre_swing = strides.off - strides.other_strike
     return {
         "cadence": 2 * 60 / cycle,
         "stride_time": cycle,
@@ -75,11 +76,11 @@ def stride_times(strides: Strides) -> dict[str, Array]:
     }
 
 
-def _first_off(events: Sequence[Event], sides: Array, after: Array, before: Array) -> Array:
-    """When each of `sides` first comes off between two times. NaN if it does not."""
-    found = np.full(len(sides), np.nan)
-    for index, side in enumerate(SIDES):
-        offs = [event.time for event in events if (event.side, event.event) == (side, "off")]
-        own = sides == index
-        found[own] = np.array([*offs, np.nan])[np.searchsorted(offs, after[own])]
-    return np.where(found < before, found, np.nan)
+def _are_usual(sides: Array, seconds: Array) -> Array:
+    """Which steps take about as long as their leg's others."""
+    usual = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
+    for side in np.unique(sides[usual]):
+        own = usual & (sides == side)
+        shares = seconds[own] / np.median(seconds[own])
+        usual[own] = (shares > AROUND_USUAL[0]) & (shares < AROUND_USUAL[1])
+    return usual

@@ -10,3 +10,5 @@ GAIT_TCN_GIST_2D = _HERE / "gait-tcn.gist-2d"
 ICBAM_FACN_GIST = _HERE / "icbam-facn.gist"
 GAF_SKELETON_GIST = _HERE / "gaf-adaboost-skeleton.gist"
 GAF_AUDIO_FOOTSTEPS = _HERE / "gaf-adaboost-audio.footsteps"
+
+EVENT_TIMERS = _HERE / "events"  # the networks behind `measure`, which are no bundles

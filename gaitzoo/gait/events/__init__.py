@@ -3,11 +3,21 @@
 A rule says which events there are (`candidates`), and a small network says when (`timing`).
 """
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from gaitzoo.gait.body_axes import FORWARD
 from gaitzoo.gait.events.candidates import find_candidates
+from gaitzoo.gait.events.timing import FPS, PARTS, EventTimer, shipped_timer, side_view
 from gaitzoo.gait.heading import OrientedStretch
 from gaitzoo.recordings.joints import SIDES
+
+# Seconds beyond either end of a recording, up to which the networks are trained to time an event.
+BEYOND_THE_END = 0.08
+
+Timers = Callable[[str], EventTimer]  # gives the network for "markers" or for "joints"
 
 
 class Event(NamedTuple):
@@ -18,13 +28,32 @@ class Event(NamedTuple):
     time: float
 
 
-def find_events(walk: OrientedStretch, from_markers: bool = False) -> list[Event]:
-    """Both feet's events, in time order."""
-    found = find_candidates(walk.joints("ankle")[..., 0], walk.stretch.fps)
-    times = walk.stretch.times
+def find_events(
+    walk: OrientedStretch, from_markers: bool = False, timers: Timers = shipped_timer
+) -> list[Event]:
+    """Find both feet's strikes and offs from the movement alone.
+
+    Args:
+        walk: The movement, at `timing.FPS`.
+        from_markers: Whether it is motion capture, whose heels and toes are used if it has them.
+        timers: Other networks than the shipped ones, such as a fold's.
+
+    Returns:
+        The events, in time order. Some may lie up to BEYOND_THE_END outside the stretch.
+    """
+    found = find_candidates(walk.joints("ankle")[..., FORWARD], FPS)
+    frames = np.full(len(found.frames), np.nan)
+    # Near a lost heel or toe the markers' network gives NaN, and the other one takes over.
+    for kind in ("markers", "joints") if from_markers else ("joints",):
+        untimed = np.isnan(frames)
+        if untimed.any():
+            frames[untimed] = timers(kind).frames(side_view(walk, PARTS[kind]), found)[untimed]
+
+    first, last = walk.stretch.times[[0, -1]].tolist()
+    times = (first + frames / FPS).tolist()
     events = [
-        Event(SIDES[side], "strike" if is_strike else "off", float(times[frame]) + 0.035)
-        for frame, side, is_strike in zip(*found, strict=True)
-        if 0 < frame < len(times) - 3
+        Event(SIDES[side], "strike" if is_strike else "off", time)
+        for time, side, is_strike in zip(times, found.sides, found.are_strikes, strict=True)
+        if first - BEYOND_THE_END <= time <= last + BEYOND_THE_END
     ]
     return sorted(events, key=lambda event: event.time)

@@ -13,7 +13,7 @@ from gaitzoo.recordings import Array
 
 SMOOTHING_SECONDS = 0.03  # a Gaussian's standard deviation: it leaves the quickest swing whole
 LEAST_STEP = 0.08  # leg lengths that a foot must move back and forth: above a tracker's jitter
-LEAST_SHARE_OF_USUAL = 0.25  # and this much of its usual reach, so that a stumble is not a stride
+LEAST_SHARE_OF_USUAL = 0.35  # and this much of its usual reach, so that a stumble is not a stride
 USUAL_REACH = (0.05, 0.95)  # the quantiles of a foot's position that its usual reach lies between
 RESTING_SHARE = 0.1  # of a least step: a foot that stays this near its extreme is resting there
 
