@@ -25,7 +25,7 @@ SOURCE_FPS = 120  # of the walks that copies are made from
 SEARCHED = np.arange(-9, 10)  # frames around a candidate
 
 
-@dataclass
+@dataclass(frozen=True)
 class Rule:
     """A foot strikes, and comes off, as its speed about the pelvis passes a share of its least.
 
@@ -53,11 +53,11 @@ class Rule:
         return np.array(frames)
 
 
-def fitted_rule(errors_of: Callable[[Rule], Sequence[Sequence[float]]], shares: Sequence[float]):
+def fitted_rule(errors_of: Callable[[Rule], dict[str, list[float]]], shares: Sequence[float]):
     """The share and the delay, for each kind of event, that err least in `errors_of` a rule."""
     tried = [(share, errors_of(Rule((share, share)))) for share in shares]
     best = []
-    for kind in range(2):
+    for kind in ("off", "strike"):
         share, errors = min(tried, key=lambda each: _mean_deviation(each[1][kind]))
         best.append((share, -np.median(errors[kind]) * FPS))
     return Rule(*zip(*best, strict=True))
