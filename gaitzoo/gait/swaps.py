@@ -7,7 +7,7 @@ import numpy as np
 from gaitzoo.gait.cycles import stride_frames
 from gaitzoo.gait.legs import LEAST_POSES, LEG_JOINTS, WIDEST_STEP
 from gaitzoo.gait.signals import interpolate, norm, running_median, smoothed
-from gaitzoo.gait.stretches import Stretch, leg_lengths
+from gaitzoo.gait.stretches import ANKLES, Stretch, leg_lengths
 from gaitzoo.recordings import Array, Skeleton, count
 from gaitzoo.recordings.joints import both
 from gaitzoo.recordings.positions import seen_only
@@ -22,6 +22,7 @@ LEAST_RHYTHM = 0.3  # the share of the legs' swing that must lie near one freque
 SWING_SPEED = 5.0  # leg lengths a second, at which feet pass in a brisk walk. That is no jump.
 SPIKE_SECONDS = 0.1  # on either side: a fling is briefer than this, and a swing is longer
 LEAST_SPIKE = 0.1  # leg lengths from the running median, which a swing's end stays within
+MOST_SPIKES = 0.5  # the share of frames. More is noise, which must stay for a quality flag to see.
 
 
 def mend_swaps(skeleton: Skeleton) -> Skeleton:
@@ -56,6 +57,8 @@ def without_spikes(stretch: Stretch) -> Stretch:
     """Move a joint that darts away and back to where the frames around it have it."""
     usual = running_median(stretch.positions, round(SPIKE_SECONDS * stretch.fps))
     spikes = norm(stretch.positions - usual) > LEAST_SPIKE * stretch.leg_length
+    if spikes[:, ANKLES].mean() > MOST_SPIKES:
+        return stretch
     return replace(stretch, positions=np.where(spikes[..., None], usual, stretch.positions))
 
 

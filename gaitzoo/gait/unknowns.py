@@ -47,6 +47,7 @@ def reasons_if_unknown(
         reasons = dict.fromkeys(STRIDE_MEASURES, "no stride has all the events that it needs")
         for name, part in ANGLE_NEEDS.items():
             reasons[name] = f"{part} were not tracked through a whole stride"
+        reasons["ankle_range"] += ", or moved as no ankle can"
     if floor_moves.any():
         reasons |= dict.fromkeys(ALL_LENGTHS, FLOOR_MOVES)
     for name in LENGTHS:
