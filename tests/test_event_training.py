@@ -39,11 +39,11 @@ def test_the_recipe_learns_a_labs_own_marks_and_carries_them_to_another_person()
             Event(side, "strike", t + late) for side, own in strikes for t in own
         ]
 
-    recipe = RECIPES["joints"].model_copy(update={"members": 1, "steps": 400, "width": 16})
+    recipe = RECIPES["joints"].model_copy(update={"members": 1, "steps": 300, "width": 16})
     rng, examples = np.random.default_rng(0), []
-    for skeleton, marks in map(marked, range(3)):
+    for skeleton, marks in map(marked, range(8)):
         (source,) = oriented_walks(skeleton, 120)
-        examples += make_examples(MarkedWalk(source, marks), "joints", recipe.variation, 10, rng)
+        examples += make_examples(MarkedWalk(source, marks), "joints", recipe.variation, 20, rng)
     timer = fit_event_timer(examples, recipe)
 
     skeleton, marks = marked(9)

@@ -46,7 +46,7 @@ def mend_swaps(skeleton: Skeleton) -> Skeleton:
         swapped = _swapped_frames(replace(skeleton, positions=positions), parts, by_rhythm)
         for part in parts:
             if set(both(part)) <= set(skeleton.joints):
-                pair = [skeleton.joints.index(joint) for joint in both(part)]
+                pair = np.array([skeleton.joints.index(joint) for joint in both(part)])
                 positions[np.ix_(swapped, pair)] = positions[np.ix_(swapped, pair[::-1])]
         mended |= swapped
     count(skeleton.notes, "frames with swapped legs, mended", mended.sum())

@@ -23,7 +23,7 @@ ANGLES = ("hip_range", "knee_range", *ANGLE_NEEDS)
 
 def ruled_out(skeleton: Skeleton) -> dict[str, str]:
     """The measures that would rest on a guess about the file, each with what to do about it."""
-    reasons = {}
+    reasons: dict[str, str] = {}
     if skeleton.guessed_aspect:
         reason = f"the file does not give its picture's shape: {request(skeleton)}"
         reasons |= dict.fromkeys([*ALL_LENGTHS, *ANGLES], reason)
