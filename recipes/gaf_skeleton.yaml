@@ -10,6 +10,7 @@ data:
   name: gist
 input:
   cutoff: 4
+  marks: strikes
 protocol:
   out_of_fold: true
 optimizer:

@@ -207,7 +207,7 @@ def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
         shutil.copytree(demo(name), tmp_path / "demo" / name)
     readme = (ROOT / "README.md").read_text()
     commands = re.findall(r"^gaitzoo (.*?)(?: +#.*)?$", readme, re.MULTILINE)
-    assert [command.split()[0] for command in commands] == ["demo", "predict", "train"]
+    assert [command.split()[0] for command in commands] == ["demo", "measure", "predict", "train"]
     for command in commands:
         shorter = " --set input.size=64 --set trainer.max_epochs=1" * command.startswith("train")
         assert cli(*shlex.split(command + shorter))[0] == 0

@@ -21,7 +21,7 @@ Table = Annotated[Path | None, Option(help="A CSV table with a line for each rec
 
 # The options of every command that reads recordings: each one's type and help.
 READING_OPTIONS = {
-    "format": (Path, "A YAML file that describes a skeleton table."),
+    "format": (Path, "A YAML file that describes a skeleton table or a marker set."),
     "layout": (str, "The order of the joints, such as coco-17, if the file does not name them."),
     "fps": (float, "The frame rate of a video, or of a recording with no clock."),
     "aspect": (str, "The picture's shape, such as 16:9 or 1.778, if x and y run from 0 to 1."),

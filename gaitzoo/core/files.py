@@ -7,6 +7,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -188,4 +189,4 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
         return f"'{cell}" if risky else cell
 
     with atomic(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([inert(cell) for cell in row] for row in [header, *rows])
+        csv.writer(file).writerows([inert(cell) for cell in row] for row in chain([header], rows))

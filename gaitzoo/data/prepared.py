@@ -23,6 +23,7 @@ from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import readers
 from gaitzoo.readers.media.archives import archived_digest, in_archive
 from gaitzoo.recordings import Array
+from gaitzoo.weights import EVENT_TIMERS
 
 # The packages whose code decides what the samples are.
 PREPROCESSING = ("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs")
@@ -184,4 +185,4 @@ def _code(input: Input) -> list[str]:
 def _own_code() -> str:
     package = Path(__file__).parents[1]
     sources = [path for part in PREPROCESSING for path in sorted((package / part).rglob("*.py"))]
-    return fingerprint([content_digest(source) for source in sources])
+    return fingerprint([content_digest(source) for source in [*sources, EVENT_TIMERS]])

@@ -76,11 +76,14 @@ def steps_between(marks: Sequence[float], left_leads: Sequence[bool] | None = No
     ]
 
 
-def pair_steps(steps: Sequence[Step]) -> list[Cycle]:
-    """A cycle from each step to the end of the next, unless the same leg leads in both."""
+def pair_steps(steps: Sequence[Step], shortest_step: float = 0) -> list[Cycle]:
+    """A cycle from each step to the end of the next, unless the same leg leads in both.
+
+    A step of under `shortest_step` seconds is left out first: its marks only wavered.
+    """
     return [
         Cycle(first, second)
-        for first, second in pairwise(steps)
+        for first, second in pairwise(s for s in steps if s.end - s.start >= shortest_step)
         if first.left_leads is None or first.left_leads != second.left_leads
     ]
 
@@ -113,22 +116,20 @@ def cycles_of_spread(
     return max(options, key=len)
 
 
-def cycles_of_knees(lead: Array, fps: float, shortest_step: float) -> list[Cycle]:
-    """Find the cycles of a skeleton, from the moments at which its knees pass each other.
+def steps_of_knees(lead: Array, fps: float) -> list[Step]:
+    """Find the steps of a skeleton, between the moments at which its knees pass each other.
 
     Args:
         lead: How far the left knee is ahead of the right, in evenly spaced frames.
         fps: Frames a second.
-        shortest_step: Seconds. If the knees pass again sooner, they only wavered.
 
     Returns:
-        A cycle from every step, in seconds from the first frame.
+        The steps, in seconds from the first frame.
     """
     lead = low_pass(lead - lead.mean(), KNEE_CUTOFF, fps)
     before = np.flatnonzero(np.diff(lead > 0))
     passes = (before + lead[before] / (lead[before] - lead[before + 1])) / fps
-    steps = steps_between(passes.tolist(), (lead[before + 1] > 0).tolist())
-    return pair_steps([step for step in steps if step.end - step.start >= shortest_step])
+    return steps_between(passes.tolist(), (lead[before + 1] > 0).tolist())
 
 
 def lead_changes(times: Array, lead: Array, least: float) -> Array:

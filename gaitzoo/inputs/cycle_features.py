@@ -1,15 +1,17 @@
 """Geometric features over each gait cycle, for models that make Gramian angular fields of them."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from gaitzoo.gait.body_axes import in_body_axes
 from gaitzoo.gait.bouts import in_pieces
-from gaitzoo.gait.cycles import Cycle, cycles_of_knees, pair_steps, steps_between
+from gaitzoo.gait.cycles import Cycle, Step, pair_steps, steps_between, steps_of_knees
+from gaitzoo.gait.events import Event, strikes_in
 from gaitzoo.gait.features import FEATURES, JOINTS, cycle_features, knee_lead
 from gaitzoo.gait.signals import low_pass
+from gaitzoo.gait.stretches import Stretch
 from gaitzoo.inputs.base import Samples
 from gaitzoo.inputs.domain import tracker_of
 from gaitzoo.inputs.skeletons import SkeletonInput
@@ -29,7 +31,9 @@ class CycleFeatures(SkeletonInput):
     Attributes:
         phases: The moments of a cycle that are sampled: half in the left step, half in the right.
         cutoff: Hz. Quicker movement is filtered out first.
-        shortest_step: Seconds. Knees that pass each other again sooner have only wavered.
+        marks: What divides one step from the next: the "knees" passing each other, as in the
+            paper, or the feet's "strikes", as `gaitzoo measure` finds them.
+        shortest_step: Seconds. Marks that come again sooner have only wavered.
     """
 
     dtype = "float16"
@@ -39,6 +43,7 @@ class CycleFeatures(SkeletonInput):
     kind: str = "cycles"
     phases: int = Field(10, ge=2, le=120, multiple_of=2)
     cutoff: float = Field(2, gt=0, lt=FPS / 2)
+    marks: Literal["knees", "strikes"] = "knees"
     shortest_step: NonNegativeFloat = 0.25
 
     @property
@@ -59,7 +64,12 @@ class CycleFeatures(SkeletonInput):
         bouts, quality_flag = self.find_bouts(skeleton, JOINTS, FPS)
         pieces = in_pieces(bouts, self.bouts.piece_seconds)
         poses = [low_pass(in_body_axes(piece, JOINTS), self.cutoff, FPS) for piece in pieces]
-        cycles = [cycles_of_knees(knee_lead(own), FPS, self.shortest_step) for own in poses]
+        if self.marks == "knees":
+            steps = [steps_of_knees(knee_lead(own), FPS) for own in poses]
+        else:
+            strikes = [strike for bout in bouts for strike in strikes_in(bout)]
+            steps = [_steps_in(piece, strikes) for piece in pieces]
+        cycles = [pair_steps(own, self.shortest_step) for own in steps]
         if not any(cycles):
             quality_flag = quality_flag or "too short: no whole gait cycle"
             cycles[0] = _two_halves(poses[0])
@@ -73,6 +83,13 @@ class CycleFeatures(SkeletonInput):
         domain = tracker_of(skeleton)
         features = np.concatenate(values).astype(self.dtype)
         return Samples(features, quality_flag, domain, np.concatenate(times))
+
+
+def _steps_in(piece: Stretch, strikes: list[Event]) -> list[Step]:
+    """The steps between the strikes that lie in a piece, in seconds from its first frame."""
+    first, last = piece.times[[0, -1]]
+    own = [strike for strike in strikes if first <= strike.time <= last]
+    return steps_between([each.time - first for each in own], [each.side == "left" for each in own])
 
 
 def _two_halves(poses: Array) -> list[Cycle]:

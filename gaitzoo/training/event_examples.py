@@ -22,6 +22,7 @@ LEAST_CLIP_SECONDS = 0.6
 # Seconds from a candidate to a mark of its own event. At a clip's end, the event may be far beyond.
 MATCHING, MATCHING_BEYOND = 0.3, 0.6
 FAR_BEYOND = 6  # frames past an end, from which any answer that is as far out is right
+SPOILT = 0.01  # the share of a blurred frame that may come from a lost marker
 ANKLE = PARTS["joints"].index("ankle")
 
 
@@ -50,6 +51,7 @@ class Variation(Settings):
         foreshortening: Likewise for its steps, as when the camera is not square to the walk.
         tilt: The standard deviation of the vertical's error, in degrees.
         placement: The standard deviation of where a marker or a joint sits on its segment.
+        blur: The most that it is smoothed, as labs and trackers do: a Gaussian's width in seconds.
         rates: The frame rates at which it may be sampled.
         jitter: The most noise of a joint, both from frame to frame and over a tenth of a second.
         shake: The most noise of the whole picture.
@@ -62,6 +64,7 @@ class Variation(Settings):
     foreshortening: Range = (0.85, 1.08)
     tilt: float = 2.0
     placement: float = 0.015
+    blur: float = 0.03
     rates: tuple[float, ...] = (50, 60, 100, 120)
     jitter: float = 0.002
     shake: float = 0.0
@@ -128,6 +131,11 @@ def _sensed(
     """The legs from time 0, as a sensor of some rate and noise gives them, brought to FPS."""
     rate = rng.choice(variation.rates)
     frames = np.arange(0, seconds, 1 / rate)
+    lost = np.isnan(legs)
+    blur = rng.uniform(0, variation.blur) / (clock[1] - clock[0])
+    blurred = smoothed(np.where(lost, 0, legs), blur)
+    # A lost marker spoils the frames that it is blurred into.
+    legs = np.where(smoothed(lost, blur) > SPOILT, np.nan, blurred) if lost.any() else blurred
     legs = interpolate(clock, legs, frames)
     if rng.random() >= variation.steady:
         for most, shape in (variation.jitter, legs.shape), (variation.shake, (len(legs), 1, 1, 2)):

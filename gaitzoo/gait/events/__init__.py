@@ -4,6 +4,7 @@ A rule says which events there are (`candidates`), and a small network says when
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +12,10 @@ import numpy as np
 from gaitzoo.gait.body_axes import FORWARD
 from gaitzoo.gait.events.candidates import find_candidates
 from gaitzoo.gait.events.timing import FPS, PARTS, EventTimer, shipped_timer, side_view
-from gaitzoo.gait.heading import OrientedStretch
+from gaitzoo.gait.heading import OrientedStretch, orient
+from gaitzoo.gait.signals import resampled
+from gaitzoo.gait.stretches import Stretch
+from gaitzoo.gait.swaps import without_spikes
 from gaitzoo.recordings.joints import SIDES
 
 # Seconds beyond either end of a recording, up to which the networks are trained to time an event.
@@ -41,7 +45,7 @@ def find_events(
     Returns:
         The events, in time order. Some may lie up to BEYOND_THE_END outside the stretch.
     """
-    found = find_candidates(walk.joints("ankle")[..., FORWARD], FPS)
+    found = find_candidates(walk.joints("ankle")[..., FORWARD], FPS, from_markers)
     frames = np.full(len(found.frames), np.nan)
     # Near a lost heel or toe the markers' network gives NaN, and the other one takes over.
     for kind in ("markers", "joints") if from_markers else ("joints",):
@@ -57,3 +61,11 @@ def find_events(
         if first - BEYOND_THE_END <= time <= last + BEYOND_THE_END
     ]
     return sorted(events, key=lambda event: event.time)
+
+
+def strikes_in(stretch: Stretch) -> list[Event]:
+    """The strikes in a stretch at any frame rate, from its hips, knees and ankles alone."""
+    times = stretch.times
+    positions = resampled(times, stretch.positions, times[0], times[-1], FPS)
+    walk = orient(without_spikes(replace(stretch, positions=positions, fps=FPS)))
+    return [event for event in find_events(walk) if event.event == "strike"]

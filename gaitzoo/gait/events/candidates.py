@@ -13,7 +13,7 @@ from gaitzoo.recordings import Array
 
 SMOOTHING_SECONDS = 0.03  # a Gaussian's standard deviation: it leaves the quickest swing whole
 LEAST_STEP = 0.08  # leg lengths that a foot must move back and forth: above a tracker's jitter
-LEAST_SHARE_OF_USUAL = 0.35  # and this much of its usual reach, so that a stumble is not a stride
+LEAST_SHARE_OF_USUAL = 0.35  # and this much of its usual reach: above a hidden leg's wavering
 USUAL_REACH = (0.05, 0.95)  # the quantiles of a foot's position that its usual reach lies between
 RESTING_SHARE = 0.1  # of a least step: a foot that stays this near its extreme is resting there
 
@@ -26,16 +26,18 @@ class Candidates(NamedTuple):
     are_strikes: Array
 
 
-def find_candidates(reach: Array, fps: float) -> Candidates:
+def find_candidates(reach: Array, fps: float, from_markers: bool = False) -> Candidates:
     """Find each foot's strikes and offs, which alternate.
 
     Args:
         reach: (frames, 2): how far each ankle is ahead of the pelvis, in leg lengths.
         fps: Frames a second.
+        from_markers: Whether it is motion capture, in which even a small step is a true one.
     """
     reach = smoothed(reach, SMOOTHING_SECONDS * fps)
     behind, ahead = np.quantile(reach, USUAL_REACH, axis=0)
-    least_steps = np.maximum(LEAST_STEP, LEAST_SHARE_OF_USUAL * (ahead - behind))
+    share = 0 if from_markers else LEAST_SHARE_OF_USUAL
+    least_steps = np.maximum(LEAST_STEP, share * (ahead - behind))
     found = [
         (frame, side, is_strike)
         for side in range(2)
