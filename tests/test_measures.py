@@ -185,6 +185,11 @@ def test_a_lost_arm_costs_only_its_own_measure():
     assert found.summaries["arm_swing"].right == pytest.approx(values(PLAIN)["arm_swing"], rel=0.02)
 
 
+def test_a_walk_at_half_the_pace_has_the_same_stance():
+    found = values(analyse(replace(recorded(POSITIONS), times=2 * TIMES)))
+    assert found["stance"] == pytest.approx(values(PLAIN)["stance"], abs=1.5)
+
+
 def test_a_guessed_clock_gives_shares_and_no_seconds():
     slow = walk(WALKER, cycles=5, fps=30).skeleton
     found = analyse(replace(slow, guessed_fps=30)).summaries

@@ -21,8 +21,9 @@ HEADING_SECONDS = 0.3  # so that both legs' swings count
 FACING_SECONDS = 0.6  # so that a whole stride votes on which end of that line is ahead
 SIZE_SECONDS = 0.6  # so that the legs' size in a picture does not pulse with the steps
 
-# The ankles' swing gives the heading, unless it is slower than about 0.3 leg lengths a second.
-HIP_LINE_WEIGHT = 0.1
+# Leg lengths a second, of one ankle about the other. Any slower swing is standing, and then the
+# line across the hips gives the heading.
+LEAST_SWING_SPEED = 0.3
 MOST_TILT = 25  # degrees: an axis of the file that is this near to the legs' line is its vertical
 LEAST_LEVELLING_TRAVEL = 1.5  # leg lengths: over less, the pelvis's bounce would tilt the floor
 
@@ -75,8 +76,7 @@ def orient(stretch: Stretch, level_axes: bool = False) -> OrientedStretch:
     legs[:, CHEST] = 0  # the chest, which may be missing
     up = _vertical(stretch, legs, level_axes)
     line = _line_of_walk(legs, up, stretch.fps)
-    votes = facing_evidence(np.einsum("tjd,td->tj", legs, line))
-    forward = np.where(smoothed(votes, FACING_SECONDS * stretch.fps)[:, None] < 0, -line, line)
+    forward = np.where(_faces_along(legs, line, stretch.fps)[:, None], line, -line)
 
     axes = np.empty((len(stretch), len(up), len(up)))
     axes[:, FORWARD], axes[:, UP] = forward, up
@@ -114,10 +114,21 @@ def _line_of_walk(legs: Array, up: Array, fps: float) -> Array:
     swing = np.gradient(smoothed(ankles_apart(legs) @ floor.T, JITTER_SECONDS * fps), axis=0) * fps
     across_hips = unit(_right_to_left(legs) @ floor.T)
     # At twice their angle, a direction and its opposite are one, so lines can be averaged.
-    doubled = _at_double_angle(swing) - HIP_LINE_WEIGHT * _at_double_angle(across_hips)
+    doubled = _at_double_angle(swing) - _at_double_angle(LEAST_SWING_SPEED * across_hips)
     cosine, sine = smoothed(doubled, HEADING_SECONDS * fps).T
     angle = np.unwrap(np.arctan2(sine, cosine)) / 2
     return np.stack([np.cos(angle), np.sin(angle)], axis=1) @ floor
+
+
+def _faces_along(legs: Array, line: Array, fps: float) -> Array:
+    """In which frames the line of the walk points ahead. A stand keeps the way of the steps."""
+    along = np.einsum("tjd,td->tj", legs, line)
+    swing = smoothed(ankles_apart(along[..., None]), JITTER_SECONDS * fps)[:, 0]
+    stepping = smoothed(abs(np.gradient(swing)) * fps, HEADING_SECONDS * fps) > LEAST_SWING_SPEED
+    stepping |= not stepping.any()
+    votes = smoothed(facing_evidence(along) * stepping, FACING_SECONDS * fps)
+    frames = np.arange(len(legs))
+    return np.interp(frames, frames[stepping], votes[stepping]) >= 0
 
 
 def _at_double_angle(vectors: Array) -> Array:

@@ -10,16 +10,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from gaitzoo.gait.body_axes import FORWARD
-from gaitzoo.gait.events.candidates import find_candidates
+from gaitzoo.gait.events.candidates import Candidates, find_candidates
 from gaitzoo.gait.events.timing import FPS, PARTS, EventTimer, shipped_timer, side_view
 from gaitzoo.gait.heading import OrientedStretch, orient
-from gaitzoo.gait.signals import resampled
+from gaitzoo.gait.signals import interpolate, resampled
 from gaitzoo.gait.stretches import Stretch
 from gaitzoo.gait.swaps import without_spikes
+from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import SIDES
 
 # Seconds beyond either end of a recording, up to which the networks are trained to time an event.
 BEYOND_THE_END = 0.08
+SLOWEST_STRIDE = 1.5  # seconds. The networks were trained on few walks that are slower.
 
 Timers = Callable[[str], EventTimer]  # gives the network for "markers" or for "joints"
 
@@ -51,7 +53,7 @@ def find_events(
     for kind in ("markers", "joints") if from_markers else ("joints",):
         untimed = np.isnan(frames)
         if untimed.any():
-            frames[untimed] = timers(kind).frames(side_view(walk, PARTS[kind]), found)[untimed]
+            frames[untimed] = _timed(timers(kind), side_view(walk, PARTS[kind]), found)[untimed]
 
     first, last = walk.stretch.times[[0, -1]].tolist()
     times = (first + frames / FPS).tolist()
@@ -61,6 +63,17 @@ def find_events(
         if first - BEYOND_THE_END <= time <= last + BEYOND_THE_END
     ]
     return sorted(events, key=lambda event: event.time)
+
+
+def _timed(timer: EventTimer, legs: Array, found: Candidates) -> Array:
+    """The candidates' events, in fractional frames. A very slow walk is shown speeded up."""
+    strides = [np.diff(found.frames[found.are_strikes & (found.sides == side)]) for side in (0, 1)]
+    usual = np.median(np.concatenate(strides)) if any(map(len, strides)) else 0
+    pace = max(float(usual) / (SLOWEST_STRIDE * FPS), 1)
+    if pace > 1:
+        legs = interpolate(np.arange(len(legs)), legs, np.arange(0, len(legs), pace))
+        found = found._replace(frames=(found.frames / pace).astype(int))
+    return pace * timer.frames(legs, found)
 
 
 def strikes_in(stretch: Stretch) -> list[Event]:
