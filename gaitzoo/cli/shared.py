@@ -28,6 +28,8 @@ READING_OPTIONS = {
     "person": (str, "The ID of the person to follow, if several people walk."),
     "background": (Path, "A clip of the empty scene, for video."),
     "detector": (str, "A person detector on the model hub, for video."),
+    "pose_estimator": (str, "The plugin that finds the joints in a video. By default, blazepose."),
+    "pose_model": (Path, "Its networks: a .task file, MediaPipe's wheel or a folder."),
 }
 
 
