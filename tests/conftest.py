@@ -12,6 +12,10 @@ from gaitzoo.demo.cohorts import cached_cohort
 settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# No test may download the pose model from its makers. Set as the tests are collected, so that it
+# holds in every fixture and every process that they start.
+os.environ["GAITZOO_POSE_MODEL_URL"] = Path(__file__).with_name("no-download-in-tests").as_uri()
+
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
@@ -21,6 +25,22 @@ def own_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def no_real_download():
+    """Fail a test that leaves the pose model's address pointing off this machine."""
+    yield
+    address = os.environ.get("GAITZOO_POSE_MODEL_URL", "")
+    assert address.startswith(("file:", "http://127.0.0.1:"))
+
+
+@pytest.fixture(scope="session")
+def pose_model():
+    """The file or folder that holds BlazePose's real networks."""
+    if not os.environ.get("GAITZOO_POSE_MODEL"):
+        pytest.skip("GAITZOO_POSE_MODEL does not name the pose model")
+    return Path(os.environ["GAITZOO_POSE_MODEL"])
 
 
 @pytest.fixture(scope="session")
