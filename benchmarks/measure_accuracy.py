@@ -5,6 +5,7 @@ from angles import angle_tables
 from common import ROOT, machine, table
 from events import NETWORK, labs_table, left_out, measures_table, methods_table, poses_table
 from measure_peers import peer_tables
+from views import views_table
 
 from gaitzoo.core.files import write_text
 from gaitzoo.demo.walker import GAITS, Person, walk
@@ -40,6 +41,7 @@ if __name__ == "__main__":
         "poses": poses_table(),
         "measures": measures_table(),
         "lengths": lengths_table(),
+        "views": views_table(),
         "angles": angle_tables(),
         "peers": peer_tables(held_out),
     }

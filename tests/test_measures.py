@@ -42,6 +42,14 @@ def from_the_side(positions):
     return recorded(positions[..., :2] * [300, -300] + 900)
 
 
+def filmed(positions, degrees, distance=7):
+    """Through a lens at chest height. At 90 degrees the walk heads for it."""
+    about_middle = positions - positions[:, 0].mean(0) - [0, 0.3, 0]
+    turn = Rotation.from_euler("y", degrees, degrees=True).as_matrix()
+    x, y, z = np.moveaxis(about_middle @ turn, -1, 0)
+    return recorded(np.stack([x, -y], axis=-1) / (distance - z[..., None]) * 1500 + 900)
+
+
 def values(analysis):
     return {name: summary.value for name, summary in analysis.summaries.items()}
 
@@ -50,6 +58,7 @@ def times_of(analysis, side, event):
     return np.array([each.time for each in analysis.events if each[:2] == (side, event)])
 
 
+WAVERING = gaussian_filter1d(np.random.default_rng(0).normal(0, 0.02, (300, 25, 3)), 5, axis=0)
 PLAIN = analyse(recorded(POSITIONS))
 
 
@@ -130,6 +139,24 @@ def test_a_camera_that_follows_gives_times_and_no_lengths(share):
         assert found[name].value is None and "follows" in found[name].reason
 
 
+@pytest.mark.parametrize("degrees", [90, -90, 55])
+def test_a_view_from_the_front_or_behind_gives_only_the_rhythm(degrees):
+    found = analyse(filmed(POSITIONS[:300], degrees), height=1.75)
+    known = {name for name, value in values(found).items() if value is not None}
+    assert known == {"cadence", "stride_time", "stride_time_variability"}
+    assert values(found)["cadence"] == pytest.approx(120 / WALK.cycle, rel=0.02)
+    assert "from the front" in found.summaries["stance"].reason and not found.events
+
+
+def test_a_path_at_an_angle_gives_times_and_neither_lengths_nor_angles():
+    square, slanted = (analyse(filmed(POSITIONS[:240], angle, 4)).summaries for angle in (5, 28))
+    true_stride = true_speed(WALK) * WALK.cycle / WALKER.leg
+    assert square["stride_length_in_legs"].value == pytest.approx(true_stride, rel=0.03)
+    assert slanted["stance"].value == pytest.approx(values(PLAIN)["stance"], abs=1.5)
+    for name in ("stride_length_in_legs", "knee_range"):
+        assert slanted[name].value is None and "at an angle to the picture" in slanted[name].reason
+
+
 def test_markers_on_a_treadmill_give_the_speed_of_its_belt():
     in_place = POSITIONS - true_speed(WALK) * TIMES[:, None, None] * [1, 0, 0]
     legs = recorded(in_place).select(LEG_JOINTS)
@@ -206,7 +233,7 @@ def test_a_guessed_clock_gives_shares_and_no_seconds():
     [
         (recorded(POSITIONS[[0] * 200] + 1e-4 * POSITIONS[:200]), "standing still"),
         (recorded(POSITIONS[::-1]), "backwards"),
-        (recorded(POSITIONS[..., [2, 1]]), "from the front"),
+        (filmed(POSITIONS[[0] * 300] + WAVERING, 90), "from the front"),
         (recorded(np.random.default_rng(0).normal(size=POSITIONS.shape)), "noise"),
         (recorded(POSITIONS[:20]), "too short"),
     ],

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat
 
 from gaitzoo.core.settings import Settings
-from gaitzoo.gait.signals import low_pass
+from gaitzoo.gait.signals import low_pass, zero_crossings
 from gaitzoo.recordings import Array
 
 TRIED_PERIODS = 80  # from the quickest step to the slowest, they lie about 2% apart
@@ -126,10 +126,8 @@ def steps_of_knees(lead: Array, fps: float) -> list[Step]:
     Returns:
         The steps, in seconds from the first frame.
     """
-    lead = low_pass(lead - lead.mean(), KNEE_CUTOFF, fps)
-    before = np.flatnonzero(np.diff(lead > 0))
-    passes = (before + lead[before] / (lead[before] - lead[before + 1])) / fps
-    return steps_between(passes.tolist(), (lead[before + 1] > 0).tolist())
+    passes, left_leads = zero_crossings(low_pass(lead - lead.mean(), KNEE_CUTOFF, fps))
+    return steps_between((passes / fps).tolist(), left_leads.tolist())
 
 
 def lead_changes(times: Array, lead: Array, least: float) -> Array:

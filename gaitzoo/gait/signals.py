@@ -77,6 +77,12 @@ def _butterworth(cutoff: float, fps: float) -> Array:
     return butter(FILTER_ORDER, cutoff, fs=fps, output="sos")
 
 
+def zero_crossings(values: Array) -> tuple[Array, Array]:
+    """The fractional frames at which a series changes sign, and whether it rises at each."""
+    before = np.flatnonzero(np.diff(values > 0))
+    return before + values[before] / (values[before] - values[before + 1]), values[before + 1] > 0
+
+
 def runs(flags: Array) -> list[list[int]]:
     """The first index and the stop of each run of true values."""
     padded = np.concatenate([[False], flags, [False]])

@@ -52,7 +52,7 @@ def find_strides(spells: Sequence[Sequence[Event]]) -> Strides:
         and other.side != off.side == strike.side
     ]
     sides, other_strike, _, end = np.array(steps).reshape(-1, 4).T
-    usual = _are_usual(sides, end - other_strike)
+    usual = are_usual(sides, end - other_strike)
     sides, other_strike, off, end = np.array(steps).reshape(-1, 4)[usual].T
     follows_a_step = other_strike == np.r_[np.nan, end[:-1]]
     start = np.where(follows_a_step, np.roll(other_strike, 1), np.nan)
@@ -67,8 +67,7 @@ def stride_times(strides: Strides) -> dict[str, Array]:
     loading = strides.other_off - strides.start
     pre_swing = strides.off - strides.other_strike
     return {
-        "cadence": 2 * 60 / cycle,
-        "stride_time": cycle,
+        **cycle_times(cycle),
         "step_time": strides.end - strides.other_strike,
         "stance": stance,
         "swing": 100 - stance,
@@ -76,7 +75,12 @@ def stride_times(strides: Strides) -> dict[str, Array]:
     }
 
 
-def _are_usual(sides: Array, seconds: Array) -> Array:
+def cycle_times(seconds: Array) -> dict[str, Array]:
+    """The cadence and the stride time of cycles that take so long."""
+    return {"cadence": 2 * 60 / seconds, "stride_time": seconds}
+
+
+def are_usual(sides: Array, seconds: Array) -> Array:
     """Which steps take about as long as their leg's others."""
     usual = (seconds > STEP_SECONDS[0]) & (seconds < STEP_SECONDS[1])
     for side in np.unique(sides[usual]):

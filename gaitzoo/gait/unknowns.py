@@ -12,6 +12,8 @@ NO_CYCLE = "it holds no whole gait cycle"
 NO_SCALE = "the file has no unit of length: give the walker's height with --height"
 NO_WIDTH = "it cannot be seen from the side"
 FLOOR_MOVES = "the floor seems to move, as with a camera that follows the walker or on a treadmill"
+OBLIQUE = "the path runs at an angle to the picture: film it square from the side"
+FROM_THE_FRONT = "the walk is filmed from the front, from behind or at an angle: film its side"
 
 WIDTHS = ("step_width", "step_width" + IN_LEGS)
 ALL_LENGTHS = (*LENGTHS, *(name + IN_LEGS for name in LENGTHS))
@@ -33,14 +35,14 @@ def ruled_out(skeleton: Skeleton) -> dict[str, str]:
 
 
 def reasons_if_unknown(
-    skeleton: Skeleton, strides: Mapping[str, Array], floor_moves: Array
+    skeleton: Skeleton, strides: Mapping[str, Array], hindrances: Mapping[str, str]
 ) -> dict[str, str]:
     """For each of STRIDE_MEASURES, what to say if no stride has it.
 
     Args:
         skeleton: The recording.
         strides: The table of its strides.
-        floor_moves: For each of them, whether the foot that stood was seen to slide.
+        hindrances: Why the view, the camera or a guess about the file keeps some from being known.
     """
     reasons = dict.fromkeys(STRIDE_MEASURES, NO_CYCLE)
     if not np.isnan(strides["start"]).all():
@@ -48,12 +50,10 @@ def reasons_if_unknown(
         for name, part in ANGLE_NEEDS.items():
             reasons[name] = f"{part} were not tracked through a whole stride"
         reasons["ankle_range"] += ", or moved as no ankle can"
-    if floor_moves.any():
-        reasons |= dict.fromkeys(ALL_LENGTHS, FLOOR_MOVES)
+    reasons |= hindrances
     for name in LENGTHS:
         if not np.isnan(strides[name + IN_LEGS]).all():
             reasons[name] = NO_SCALE
-    reasons |= ruled_out(skeleton)
-    if skeleton.positions.shape[-1] == 2:
+    if skeleton.positions.shape[-1] == 2 and reasons["step_width"] != FROM_THE_FRONT:
         reasons |= dict.fromkeys(WIDTHS, NO_WIDTH)
     return reasons

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from gaitzoo.gait.analysis import PHASES, Analysis
+from gaitzoo.gait.analysis import Analysis
 from gaitzoo.gait.measures import MEASURES, STRIDE_MEASURES, Summary
+from gaitzoo.gait.stride_table import PHASES
 from gaitzoo.recordings import Array
 
 Columns = dict[str, Array]

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaitzoo.gait.analysis import PHASES, Analysis
+from gaitzoo.gait.analysis import Analysis
+from gaitzoo.gait.stride_table import PHASES
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import SIDES
 
