@@ -1,4 +1,4 @@
-"""Names for models, readers, data sets, fusion strategies and weights.
+"""Names for models, readers, data sets, pose estimators, fusion strategies and weights.
 
 The built-ins are entry points, as a plugin's are. Nothing is imported until it is used.
 """
@@ -119,5 +119,6 @@ def _origin(entry: Any) -> tuple[Any, Any]:
 MODELS = Registry("gaitzoo.models", "model")
 READERS = Registry("gaitzoo.readers", "reader")
 DATASETS = Registry("gaitzoo.datasets", "data set")
+POSES = Registry("gaitzoo.poses", "pose estimator")
 FUSION = Registry("gaitzoo.fusion", "fusion strategy")
 WEIGHTS = Registry("gaitzoo.weights", "weights")

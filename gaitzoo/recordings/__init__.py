@@ -40,6 +40,7 @@ class Pictures:
         notes: What was repaired, left out or assumed.
         key_frames: Gives the frames that are cheap to reach, if any are.
         person: Who to follow; afterwards, who was followed among several.
+        sharp_frames: Like `frames`, but large enough for poses, if those are scaled down.
     """
 
     frames: Callable[[], Iterator[Frame]]
@@ -50,6 +51,7 @@ class Pictures:
     notes: Notes = field(default_factory=Notes)
     key_frames: Callable[[], Iterable[Frame]] = tuple
     person: str | None = None
+    sharp_frames: Callable[[], Iterator[Frame]] | None = None
 
 
 @dataclass
@@ -83,6 +85,7 @@ class Skeleton:
     guessed_fps: float | None = None  # the rate behind `times`, if nothing stated it
     guessed_aspect: float | None = None  # what x from 0 to 1 was multiplied by, likewise
     from_markers: bool = False  # whether it is motion capture, and so in true metres
+    confidence: Array | None = None  # (T, J), from 0 to 1, if we estimated the poses ourselves
 
     def select(self, wanted: Sequence[str]) -> Array:
         """The positions of the named joints.

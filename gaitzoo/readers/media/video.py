@@ -22,6 +22,7 @@ VIDEO_SUFFIXES = (
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 MAX_SECONDS = 3600
 WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
+SHARP_PIXELS = 1920 * 1080  # likewise for poses, where a distant walker needs the detail
 SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
 KEPT_BYTES = 2**28  # 12 s at the working size and 30 Hz
 LONG_SECONDS = 12  # a longer clip is not kept in memory
@@ -144,10 +145,13 @@ def read_video(path: Path, reading: Reading) -> Pictures:
         key_frames=partial(_decode, path, reading, keys=True),
         path=path,
         person=reading.person,
+        sharp_frames=partial(_decode, path, reading, pixels=SHARP_PIXELS),
     )
 
 
-def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]:
+def _decode(
+    path: Path, reading: Reading, keys: bool = False, pixels: int = WORKING_PIXELS
+) -> Iterator[Frame]:
     """Every frame, or with `keys` the key frames of a long video and none of a short one."""
     import av
     from av.video.reformatter import VideoReformatter
@@ -164,7 +168,7 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
 
         own_fps = float(stream.average_rate or stream.guessed_rate or reading.likely_fps)
         slowed_by = (stated_fps(reading) or own_fps) / own_fps
-        size, scaler = _working_size(stream), VideoReformatter()
+        size, scaler = _scaled_size(stream, pixels), VideoReformatter()
         matrix, stamp, last_kept = None, -np.inf, -np.inf
         for index, frame in enumerate(media.decode(stream)):
             check_length(index + 1)
@@ -182,11 +186,11 @@ def _decode(path: Path, reading: Reading, keys: bool = False) -> Iterator[Frame]
                 yield time, _as_displayed(picture, matrix)
 
 
-def _working_size(stream: Any) -> tuple[int, int]:
-    """The width and height in square pixels, of which there are at most `WORKING_PIXELS`."""
+def _scaled_size(stream: Any, pixels: int) -> tuple[int, int]:
+    """The width and height in square pixels, of which there are at most `pixels`."""
     width = stream.codec_context.width * float(stream.sample_aspect_ratio or 1)
     height = stream.codec_context.height
-    scale = min(1, (WORKING_PIXELS / max(width * height, 1)) ** 0.5)
+    scale = min(1, (pixels / max(width * height, 1)) ** 0.5)
     return round(width * scale), round(height * scale)
 
 

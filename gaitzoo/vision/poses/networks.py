@@ -1,0 +1,142 @@
+"""BlazePose's two networks, and what their numbers mean. The sizes are MediaPipe's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaitzoo.recordings import Array
+from gaitzoo.recordings.joints import LAYOUTS
+from gaitzoo.vision.poses.crops import Crop
+from gaitzoo.vision.poses.estimator import Pose
+from gaitzoo.vision.poses.runtime import Network, Shape
+
+JOINTS = LAYOUTS["mediapipe"]
+MARGIN = 1.25  # a crop's side, in diameters of the circle around the body
+
+DETECTOR_PIXELS = 224
+ANCHOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells along a side, and anchors in each cell
+LEAST_DETECTION = 0.5
+SAME_DETECTION = 0.15  # crop sides between the hips of two detections of one person
+
+LANDMARK_PIXELS = 256
+LANDMARKS = len(JOINTS) + 6  # the next two are the middle of the hips and a point on the circle
+HEAT_CELLS = 64
+HEAT_REACH = 3  # cells on each side of a landmark that refine it
+LEAST_HEAT = 0.5  # with no cell so hot, the landmark stays where it is
+LEAST_PRESENCE = 0.5
+
+
+@dataclass
+class Body:
+    """What the landmark network saw in a crop.
+
+    Attributes:
+        pose: In pixels of the picture.
+        crop: The one that would have framed this pose.
+        presence: The network's belief that a person is there, from 0 to 1.
+        heat: (J,): how clearly the heat map shows each joint where it was put, from 0 to 1.
+    """
+
+    pose: Pose
+    crop: Crop
+    presence: float
+    heat: Array
+
+
+class Detector:
+    """Finds roughly where people are."""
+
+    def __init__(self, tflite: bytes) -> None:
+        self.anchors = anchors()
+        self.network = Network(tflite, -1, [(len(self.anchors), 12), (len(self.anchors), 1)])
+
+    def __call__(self, picture: Array, tile: Crop) -> list[Crop]:
+        """A crop around each person in one part of a picture, the surest first."""
+        offsets, logits = self.network(tile.cut(picture, DETECTOR_PIXELS))
+        scores = sigmoid(logits[:, 0])
+        found = np.flatnonzero(scores > LEAST_DETECTION)
+        found = found[np.argsort(-scores[found])]
+        # After the face's box come the middle of the hips and a point on the body's circle.
+        points = offsets[found, 4:8].reshape(-1, 2, 2) / DETECTOR_PIXELS + self.anchors[found, None]
+        return merged(tile.to_picture(points), scores[found])
+
+
+class Landmarker:
+    """Finds the joints of the person whom a crop frames."""
+
+    def __init__(self, tflite: bytes, masks: bool) -> None:
+        outputs: list[Shape] = [(5 * LANDMARKS,), (1,), (HEAT_CELLS, HEAT_CELLS, LANDMARKS)]
+        if masks:
+            outputs.append((LANDMARK_PIXELS, LANDMARK_PIXELS, 1))
+        self.network = Network(tflite, 0, outputs)
+
+    def __call__(self, picture: Array, crop: Crop) -> Body | None:
+        """The body in a crop, or None if there is none."""
+        values, presence, heat_map, *masks = self.network(crop.cut(picture, LANDMARK_PIXELS))
+        if not presence[0] >= LEAST_PRESENCE:
+            return None
+        values = values.reshape(LANDMARKS, 5)  # x, y, depth, visibility, and being in the crop
+        points, heat = refined(values[:, :2] / LANDMARK_PIXELS, heat_map)
+        points = crop.to_picture(points)
+        joints = len(JOINTS)
+        pose = Pose(points[:joints], sigmoid(values[:joints, 3]))
+        if masks:
+            logits, pose.corner = crop.paste(masks[0][..., 0], picture.shape[1], picture.shape[0])
+            pose.mask = logits > 0
+        return Body(pose, around(*points[joints : joints + 2]), float(presence[0]), heat[:joints])
+
+
+def anchors() -> Array:
+    """(2254, 2): where each of the detector's answers is measured from, from 0 to 1."""
+    grids = []
+    for cells, in_each in ANCHOR_GRIDS:
+        middles = (np.arange(cells) + 0.5) / cells
+        grid = np.stack(np.meshgrid(middles, middles), axis=-1).reshape(-1, 2)
+        grids.append(grid.repeat(in_each, axis=0))
+    return np.concatenate(grids)
+
+
+def around(hips: Array, rim: Array) -> Crop:
+    """The crop for a body, from the middle of its hips and a point on the circle around it."""
+    return Crop(float(hips[0]), float(hips[1]), 2 * MARGIN * float(np.hypot(*(rim - hips))))
+
+
+def merged(points: Array, scores: Array) -> list[Crop]:
+    """One crop for each person, from the hips and rims (N, 2, 2) of detections, the best first."""
+    crops = []
+    while len(points):
+        apart = np.hypot(*(points[:, 0] - points[0, 0]).T)
+        same = apart <= SAME_DETECTION * around(*points[0]).side
+        same[0] = True
+        crops.append(around(*np.average(points[same], axis=0, weights=scores[same])))
+        points, scores = points[~same], scores[~same]
+    return crops
+
+
+def refined(points: Array, heat_map: Array) -> tuple[Array, Array]:
+    """Move each point to the middle of the heat around it.
+
+    Args:
+        points: (N, 2), from 0 to 1 across the crop.
+        heat_map: Logits (cells, cells, N).
+
+    Returns:
+        The points, and the greatest heat near each.
+    """
+    cells = len(heat_map)
+    near = np.floor(points * cells).astype(int)[..., None] + np.arange(-HEAT_REACH, HEAT_REACH + 1)
+    columns, rows = near[:, 0, None, :], near[:, 1, :, None]
+    on_map = (columns >= 0) & (columns < cells) & (rows >= 0) & (rows < cells)
+    own_map = np.arange(len(points))[:, None, None]
+    heat = sigmoid(heat_map[rows % cells, columns % cells, own_map]) * on_map
+    peaks = heat.max((1, 2))
+    hot = peaks >= LEAST_HEAT
+    moments = np.stack([(heat * columns).sum((1, 2)), (heat * rows).sum((1, 2))], axis=1)
+    points = points.copy()
+    points[hot] = moments[hot] / heat[hot].sum((1, 2))[:, None] / cells
+    return points, peaks
+
+
+def sigmoid(logits: Array) -> Array:
+    """From logits to probabilities, in a form that cannot overflow."""
+    return (1 + np.tanh(logits / 2)) / 2

@@ -1,0 +1,119 @@
+"""Running a TFLite network with OpenVINO, whose telemetry is never loaded."""
+
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import atomic, cache_folder, fingerprint
+from gaitzoo.recordings import Array
+
+Shape = tuple[int, ...]
+
+# Importing OpenVINO imports this converter if it can, and the converter reports that to Intel.
+# Nothing else in OpenVINO loads the telemetry package.
+REPORTING_MODULE = "openvino.tools.ovc"
+SETTINGS = {
+    "INFERENCE_PRECISION_HINT": "f32",  # so that every processor gives the same poses
+    "INFERENCE_NUM_THREADS": 1,  # a small network gains little from more, and decoding needs a core
+    "ENABLE_CPU_PINNING": False,  # or else every process would take the same core
+}
+_LOADING = threading.Lock()
+
+
+class Network:
+    """A network that takes one RGB picture. It is compiled when first run, and kept on disk.
+
+    Several threads may run it at once.
+
+    Args:
+        tflite: The contents of its file.
+        darkest: The input value that it expects for black. White is 1.
+        outputs: The shapes of the outputs that are wanted. The others are not computed.
+    """
+
+    def __init__(self, tflite: bytes, darkest: float, outputs: Sequence[Shape]) -> None:
+        self.tflite, self.darkest, self.outputs = tflite, darkest, outputs
+        self._compiled: Any = None
+        self._this_thread = threading.local()
+
+    def __call__(self, picture: Array) -> list[Array]:
+        """The outputs for a picture (H, W, 3) of uint8, without their batch axis.
+
+        Raises:
+            GaitzooError: If OpenVINO is not installed, or the file is not such a network.
+        """
+        if not hasattr(self._this_thread, "request"):
+            with _LOADING:
+                self._compiled = self._compiled or self._load()
+            self._this_thread.request = self._compiled.create_infer_request()
+        request = self._this_thread.request
+        request.get_input_tensor().data[0] = picture
+        request.infer(share_outputs=True)
+        return [tensor.data[0].copy() for tensor in request.output_tensors]
+
+    def _load(self) -> Any:
+        """Compile it, unless that was done before for this processor."""
+        openvino, core = import_openvino(), _core()
+        runtime = (openvino.__version__, core.get_property("CPU", "FULL_DEVICE_NAME"), SETTINGS)
+        key = fingerprint(
+            xxhash.xxh3_128_hexdigest(self.tflite), self.darkest, self.outputs, runtime
+        )
+        path = cache_folder() / "compiled" / f"{key}.blob"
+        with suppress(OSError, RuntimeError):
+            return core.import_model(path.read_bytes(), "CPU", SETTINGS)
+        compiled = core.compile_model(self._read(), "CPU", SETTINGS)
+        with suppress(OSError), atomic(path) as unfinished:  # a full disk only costs time
+            unfinished.write_bytes(compiled.export_model().getvalue())
+        return compiled
+
+    def _read(self) -> Any:
+        """The network with only the wanted outputs, in their order, and taking bytes."""
+        openvino = import_openvino()
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "network.tflite")  # OpenVINO reads this format only from a file
+            path.write_bytes(self.tflite)
+            try:
+                whole = _core().read_model(path)
+                by_shape = {tuple(result.shape)[1:]: result for result in whole.get_results()}
+                wanted = [by_shape[shape] for shape in self.outputs]
+            except (RuntimeError, KeyError):
+                raise GaitzooError(
+                    "The pose model is damaged, or is not BlazePose (see --pose-model)."
+                ) from None
+        steps = openvino.preprocess.PrePostProcessor(openvino.Model(wanted, whole.get_parameters()))
+        scale = 255 / (1 - self.darkest)
+        steps.input().tensor().set_element_type(openvino.Type.u8)
+        scaling = steps.input().preprocess().convert_element_type(openvino.Type.f32)
+        scaling.mean(-self.darkest * scale).scale(scale)
+        return steps.build()
+
+
+def import_openvino() -> Any:
+    """Import OpenVINO without the part that sends usage data.
+
+    Raises:
+        GaitzooError: If it is not installed.
+    """
+    if "openvino" in sys.modules:
+        return sys.modules["openvino"]
+    sys.modules[REPORTING_MODULE] = None  # type: ignore[assignment]  # makes its import fail
+    try:
+        import openvino
+    except ImportError:
+        raise GaitzooError("Poses from video need: pip install 'gaitzoo[pose]'") from None
+    finally:
+        del sys.modules[REPORTING_MODULE]
+    return openvino
+
+
+@cache
+def _core() -> Any:
+    return import_openvino().Core()
