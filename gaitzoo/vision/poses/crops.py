@@ -19,6 +19,11 @@ class Crop:
     y: float
     side: float
 
+    @property
+    def middle(self) -> Array:
+        """Its centre, as (x, y)."""
+        return np.array([self.x, self.y])
+
     def cut(self, picture: Array, pixels: int) -> Array:
         """What it shows, `pixels` wide and high. Outside the picture it is black."""
         step = self.side / pixels
@@ -29,7 +34,7 @@ class Crop:
 
     def to_picture(self, points: Array) -> Array:
         """Points (..., 2) that run from 0 to 1 across the crop, in pixels of the picture."""
-        return (points - 0.5) * self.side + (self.x, self.y)
+        return (points - 0.5) * self.side + self.middle
 
     def paste(self, values: Array, width: int, height: int) -> tuple[Array, tuple[int, int]]:
         """Undo `cut` for a square of floats: the part within the picture, and its left and top."""

@@ -6,6 +6,7 @@ from gaitzoo.core.errors import NothingToScore
 from gaitzoo.gait.swaps import mend_swaps
 from gaitzoo.recordings import Array, Skeleton, count
 from gaitzoo.tracking.people import follow_walker
+from gaitzoo.vision.poses.alternation import alternate_legs
 from gaitzoo.vision.poses.sightings import Sightings
 
 NOBODY = "empty scene: nobody was found in the video"
@@ -26,7 +27,7 @@ def follow(sightings: Sightings, person: str | None = None) -> Skeleton:
         NothingToScore: If nobody is there, or several people walk and none was chosen.
         RecordingError: If `person` is not there.
     """
-    return mend_swaps(choose_rows(sightings, person)[1])
+    return mend_swaps(alternate_legs(choose_rows(sightings, person)[1]))
 
 
 def choose_rows(sightings: Sightings, person: str | None = None) -> tuple[Array, Skeleton]:

@@ -11,6 +11,7 @@ from gaitzoo.vision.poses.estimator import Pose
 from gaitzoo.vision.poses.runtime import Network, Shape
 
 JOINTS = LAYOUTS["mediapipe"]
+BELOW_HEAD = slice(JOINTS.index("left_shoulder"), len(JOINTS))  # faces are often blurred out
 MARGIN = 1.25  # a crop's side, in diameters of the circle around the body
 
 DETECTOR_PIXELS = 224
@@ -26,21 +27,19 @@ LEAST_HEAT = 0.5  # with no cell so hot, the landmark stays where it is
 LEAST_PRESENCE = 0.5
 
 
-@dataclass
+@dataclass(eq=False)
 class Body:
     """What the landmark network saw in a crop.
 
     Attributes:
         pose: In pixels of the picture.
         crop: The one that would have framed this pose.
-        presence: The network's belief that a person is there, from 0 to 1.
-        heat: (J,): how clearly the heat map shows each joint where it was put, from 0 to 1.
+        heat: How clearly the heat map shows the joints below the head, from 0 to 1.
     """
 
     pose: Pose
     crop: Crop
-    presence: float
-    heat: Array
+    heat: float
 
 
 class Detector:
@@ -83,7 +82,7 @@ class Landmarker:
         if masks:
             logits, pose.corner = crop.paste(masks[0][..., 0], picture.shape[1], picture.shape[0])
             pose.mask = logits > 0
-        return Body(pose, around(*points[joints : joints + 2]), float(presence[0]), heat[:joints])
+        return Body(pose, around(*points[joints : joints + 2]), float(heat[BELOW_HEAD].mean()))
 
 
 def anchors() -> Array:

@@ -1,5 +1,6 @@
 """Running a TFLite network with OpenVINO, whose telemetry is never loaded."""
 
+import os
 import sys
 import tempfile
 import threading
@@ -20,8 +21,8 @@ Shape = tuple[int, ...]
 # Importing OpenVINO imports this converter if it can, and the converter reports that to Intel.
 # Nothing else in OpenVINO loads the telemetry package.
 REPORTING_MODULE = "openvino.tools.ovc"
+PRECISION_VARIABLE = "GAITZOO_POSE_PRECISION"
 SETTINGS = {
-    "INFERENCE_PRECISION_HINT": "f32",  # so that every processor gives the same poses
     "INFERENCE_NUM_THREADS": 1,  # a small network gains little from more, and decoding needs a core
     "ENABLE_CPU_PINNING": False,  # or else every process would take the same core
 }
@@ -62,14 +63,15 @@ class Network:
     def _load(self) -> Any:
         """Compile it, unless that was done before for this processor."""
         openvino, core = import_openvino(), _core()
-        runtime = (openvino.__version__, core.get_property("CPU", "FULL_DEVICE_NAME"), SETTINGS)
+        settings = {**SETTINGS, "INFERENCE_PRECISION_HINT": precision()}
+        runtime = (openvino.__version__, core.get_property("CPU", "FULL_DEVICE_NAME"), settings)
         key = fingerprint(
             xxhash.xxh3_128_hexdigest(self.tflite), self.darkest, self.outputs, runtime
         )
         path = cache_folder() / "compiled" / f"{key}.blob"
         with suppress(OSError, RuntimeError):
-            return core.import_model(path.read_bytes(), "CPU", SETTINGS)
-        compiled = core.compile_model(self._read(), "CPU", SETTINGS)
+            return core.import_model(path.read_bytes(), "CPU", settings)
+        compiled = core.compile_model(self._read(), "CPU", settings)
         with suppress(OSError), atomic(path) as unfinished:  # a full disk only costs time
             unfinished.write_bytes(compiled.export_model().getvalue())
         return compiled
@@ -94,6 +96,18 @@ class Network:
         scaling = steps.input().preprocess().convert_element_type(openvino.Type.f32)
         scaling.mean(-self.darkest * scale).scale(scale)
         return steps.build()
+
+
+def precision() -> str:
+    """`bf16` where the processor has it, unless `GAITZOO_POSE_PRECISION` is `f32`; else `f32`.
+
+    Raises:
+        GaitzooError: If the variable is neither.
+    """
+    wanted = os.environ.get(PRECISION_VARIABLE) or "bf16"
+    if wanted not in ("bf16", "f32"):
+        raise GaitzooError(f"{PRECISION_VARIABLE} must be bf16 or f32, not '{wanted}'.")
+    return wanted if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
 
 
 def import_openvino() -> Any:

@@ -1,0 +1,100 @@
+"""Making the legs take turns in front, where an estimator cannot tell them apart.
+
+In dark trousers, the leg in front may be called the right one at every step, or either at random.
+`mend_swaps` cannot undo that, since it learns the rhythm from the labels. Here the steps are found
+from how far apart the ankles are, whatever they are called.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaitzoo.gait.legs import LEAST_POSES, LEG_JOINTS
+from gaitzoo.gait.signals import runs, smoothed
+from gaitzoo.gait.stretches import leg_lengths
+from gaitzoo.gait.swaps import LEG_PARTS, _cheapest_labels
+from gaitzoo.recordings import Array, Skeleton, count
+from gaitzoo.recordings.joints import both
+
+SMOOTHING = 0.04  # seconds: enough to bridge one bad frame in a step
+WIDE = 0.3  # leg lengths between the ankles. Seen from the front, they are never so far apart.
+STEP_SHARE = 0.55  # of the usual widest spread, above which the legs are in a step
+APART = 0.1  # leg lengths. Closer ankles are passing, and are left to `mend_swaps`.
+# Someone who only draws one foot up to the other spreads their legs once in a stride, and takes
+# longer than this many seconds over it. So legs that spread again sooner have passed each other.
+QUICKEST_STRIDE = 0.85
+UNEVEN = 0.35  # a step whose time differs more from the usual one may be no step, or two
+STEPS_TO_OVERRULE = 2.5  # so many steps of steady labels outweigh one turn that the legs must take
+
+
+def alternate_legs(skeleton: Skeleton) -> Skeleton:
+    """Relabel the legs of a side view so that each step has the other one in front.
+
+    Of the two ways to do so, it takes the one that agrees more with the estimator. Steps that
+    are slow, short or uneven keep their labels.
+
+    Returns:
+        A copy, whose notes count the frames that were changed.
+    """
+    if not set(LEG_JOINTS) <= set(skeleton.joints):
+        return skeleton
+    legs = skeleton.select(LEG_JOINTS)
+    frames = np.flatnonzero(np.isfinite(legs).all((1, 2)))
+    if len(frames) < LEAST_POSES:
+        return skeleton
+    swapped = frames[_against_the_turns(legs[frames], skeleton.times[frames])]
+    positions = skeleton.positions.copy()
+    for part in LEG_PARTS:
+        if set(both(part)) <= set(skeleton.joints):
+            pair = [skeleton.joints.index(joint) for joint in both(part)]
+            positions[np.ix_(swapped, pair)] = positions[np.ix_(swapped, pair[::-1])]
+    count(skeleton.notes, "frames whose legs were relabelled, to step in turn", len(swapped))
+    return replace(skeleton, positions=positions)
+
+
+def _against_the_turns(legs: Array, times: Array) -> Array:
+    """Which frames of whole legs (T, 6, 2) have the wrong one in front."""
+    hips, knees, ankles = np.split(legs, 3, axis=1)
+    leg_length = np.median(leg_lengths(hips, knees, ankles)) or np.inf
+    apart = (ankles[:, 0, 0] - ankles[:, 1, 0]) / leg_length
+    spread = smoothed(abs(apart), SMOOTHING / np.median(np.diff(times)))
+    steps = _steps(spread)
+    wrong = np.zeros(len(times), bool)
+    if len(steps) < 2:
+        return wrong
+
+    bend = (knees - (hips + ankles) / 2)[..., 0].sum(1)  # knees point the way of the walk
+    faces_right = np.array([bend[step].sum() > 0 for step in steps])
+    step_times = np.array([np.average(times[step], weights=spread[step]) for step in steps])
+    must_pass = _are_quick_and_even(np.diff(step_times)) & (faces_right[1:] == faces_right[:-1])
+
+    in_turn = (-1) ** np.arange(len(steps))
+    votes = np.array([apart[step].sum() / abs(apart[step]).sum() for step in steps])
+    out_of_turn = _cheapest_labels(STEPS_TO_OVERRULE * must_pass, votes * in_turn)
+    signs = np.where(out_of_turn, -in_turn, in_turn)
+    for index, step in enumerate(steps):
+        if must_pass[max(index - 1, 0) : index + 1].any():
+            wrong[step] = apart[step] * signs[index] < -APART
+    return wrong
+
+
+def _steps(spread: Array) -> list[slice]:
+    """The frames of each wide step, from where the ankles pass to where they pass again."""
+    wide = spread[spread > WIDE]
+    if not len(wide):
+        return []
+    threshold = STEP_SHARE * np.quantile(wide, 0.75)
+    steps = []
+    for start, stop in runs(spread > threshold):
+        while start > 0 and spread[start - 1] < spread[start]:
+            start -= 1
+        while stop < len(spread) and spread[stop] < spread[stop - 1]:
+            stop += 1
+        steps.append(slice(start, stop))
+    return steps
+
+
+def _are_quick_and_even(intervals: Array) -> Array:
+    """Whether each time from one step to the next is that of legs that pass."""
+    usual = np.median(intervals)
+    return (intervals < QUICKEST_STRIDE) & (abs(intervals / usual - 1) < UNEVEN)
