@@ -7,7 +7,6 @@ The networks of each fold are trained when first needed, in about a minute, and 
 """
 
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -144,20 +143,21 @@ def _measure_errors(trial: Trial, analysis: Analysis | None) -> tuple[float, flo
 
 
 def poses_table() -> str:
-    """The shipped network and Zeni's rule on `pose-events`, which nothing was trained on."""
+    """Each method, fitted on all of `mocap`, on `pose-events`. The network is the shipped one."""
+    trials = marked_trials("pose-events")
+    skeletons = [gaitzoo.read(real("pose-events") / trial.path, fps=60) for trial in trials]
     rows = []
-    for method, timers in {NETWORK: shipped_timer, "Zeni's rule": lambda _: Rule()}.items():
-        scores: dict[str, Score] = defaultdict(Score)
-        for trial in marked_trials("pose-events"):
-            skeleton = gaitzoo.read(real("pose-events") / trial.path, fps=60)
+    for method, fit in METHODS.items():
+        timers = shipped_timer if method == NETWORK else fit(TRIALS, "joints")
+        total = Score()
+        for trial, skeleton in zip(trials, skeletons, strict=True):
             analysis = analysed(skeleton, timers)
-            for name in ("Both", trial.lab):
-                events = analysis.events if analysis else []
-                scores[name].add(events, trial.marks, scored_spans(skeleton))
-        for name, total in scores.items():
-            lags = ", ".join(f"{1000 * np.mean(each):+.0f}" for each in total.errors.values())
-            rows.append([method, name, *total.cells(), lags])
-    return table(["Method", "Poses", *HEADER, "Later than the marks (ms)"], rows)
+            total.add(analysis.events if analysis else [], trial.marks, scored_spans(skeleton))
+        errors = [1000 * np.array(own) for own in total.errors.values()]
+        lags = ", ".join(f"{own.mean():+.0f}" for own in errors)
+        scatter = ", ".join(f"{abs(own - own.mean()).mean():.0f}" for own in errors)
+        rows.append([method, *total.cells(), lags, scatter])
+    return table(["Method", *HEADER, "Later than the marks (ms)", "Error less that (ms)"], rows)
 
 
 if __name__ == "__main__":
