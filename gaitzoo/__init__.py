@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gaitzoo.inference.loading import load as load
     from gaitzoo.inference.pretrained import create_model as create_model
     from gaitzoo.measuring.measure import measure as measure
+    from gaitzoo.reports.pose_outputs import poses as poses
     from gaitzoo.training.datamodule import create_datamodule as create_datamodule
     from gaitzoo.training.train import train as train
 
@@ -44,6 +45,7 @@ _HOMES = {
     "list_recipes": "core.recipe_files",
     "load": "inference.loading",
     "measure": "measuring.measure",
+    "poses": "reports.pose_outputs",
     "skeleton_graph": "nets.graph",
     "read": "data.reading",
     "save": "training.saving",

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 import gaitzoo
-from gaitzoo.cli import browsing, measuring, models, predicting
+from gaitzoo.cli import browsing, measuring, models, poses, predicting
 from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.termination import exit_on_sigterm
@@ -24,6 +24,7 @@ app.command()(models.train)
 app.command()(models.evaluate)
 app.command()(predicting.predict)
 app.command()(measuring.measure)
+app.command()(poses.poses)
 app.command()(models.fuse)
 app.command()(models.export)
 app.command()(browsing.inspect)

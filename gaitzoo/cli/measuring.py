@@ -21,7 +21,9 @@ MOST_TABLES = 4  # more recordings than this get a line each, since their tables
 
 @with_reading_options
 def measure(
-    paths: Annotated[list[str], Argument(help="Skeletons, folders of them or manifests.")],
+    paths: Annotated[
+        list[str], Argument(help="Skeletons or videos, folders of them or manifests.")
+    ],
     as_json: AsJson = False,
     out: Table = None,
     report: Annotated[

@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -29,6 +30,15 @@ def code_digest(kind: type) -> str:
         if not files or "<locals>" in base.__qualname__:
             parts += _described(base, base.__module__, seen=set())
     return fingerprint(parts)
+
+
+@cache
+def own_code_digest(parts: tuple[str, ...]) -> str:
+    """A digest of some of our packages and files, named as `vision/poses` or `data/cache.py`."""
+    root = Path(__file__).parents[1]
+    paths = [root / part for part in parts]
+    files = [file for path in paths for file in sorted(path.rglob("*.py")) or [path]]
+    return fingerprint([content_digest(file) for file in files])
 
 
 def _source_files(module: str) -> list[Path]:

@@ -9,7 +9,7 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,6 +29,8 @@ PARENT_CHECK = 0.5  # between a process's looks at whether its parent lives
 # Parcels for each worker that may be done before they are asked for. Processes wait for each other
 # at the end of a round, so theirs is longer.
 AHEAD_IN_THREADS, AHEAD_IN_PROCESSES = 2, 8
+
+_worker = threading.local()  # in a thread of `in_threads`: whether its results are still wanted
 
 
 def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -> Iterator[B]:
@@ -69,7 +71,8 @@ def in_threads(work: Callable[[A], B], items: Sequence[A], parcel: int = 1) -> I
         yield from map(work, items)
         return
     ahead: deque[Future[list[B]]] = deque()
-    pool = ThreadPoolExecutor(WORKERS)
+    unwanted = threading.Event()
+    pool = ThreadPoolExecutor(WORKERS, initializer=lambda: setattr(_worker, "unwanted", unwanted))
     try:
         for part in _parts(items, parcel):
             ahead.append(pool.submit(_map, work, part))
@@ -78,7 +81,14 @@ def in_threads(work: Callable[[A], B], items: Sequence[A], parcel: int = 1) -> I
         for future in ahead:
             yield from future.result()
     finally:
+        unwanted.set()
         pool.shutdown(cancel_futures=True)
+
+
+def stop_if_unwanted() -> None:
+    """Long work calls this now and then, or Ctrl-C would have to wait for its thread to finish."""
+    if hasattr(_worker, "unwanted") and _worker.unwanted.is_set():
+        raise CancelledError
 
 
 def _may_start_processes() -> bool:

@@ -10,23 +10,28 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from gaitzoo.core.code import code_digest
+from gaitzoo.core.code import code_digest, own_code_digest
 from gaitzoo.core.console import progress
-from gaitzoo.core.errors import GaitzooError, RecordingError
-from gaitzoo.core.files import content_digest, fingerprint, walk
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.files import content_digest, fingerprint
 from gaitzoo.data.cache import Stored, cached, latest, rows_at
 from gaitzoo.data.dataset import Row
+from gaitzoo.data.pose_cache import estimator_key
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
+from gaitzoo.data.reading import digest_of
+from gaitzoo.data.video_poses import estimator_for, is_footage
 from gaitzoo.inputs import Input
-from gaitzoo.inputs.domain import Domain
+from gaitzoo.inputs.domain import ESTIMATOR, Domain
 from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import readers
-from gaitzoo.readers.media.archives import archived_digest, in_archive
 from gaitzoo.recordings import Array
 from gaitzoo.weights import EVENT_TIMERS
 
-# The packages whose code decides what the samples are.
-PREPROCESSING = ("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs")
+# The code that decides what the samples are.
+PREPROCESSING = (
+    *("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs"),
+    "data/video_poses.py",
+)
 
 Facts = dict[str, Any]  # of one row, kept as JSON beside its samples
 
@@ -45,6 +50,7 @@ class Prepared:
     digests: list[str]
     skipped: dict[str, str]  # path to reason
     notes: Counter[str]  # what was repaired, and in how many rows
+    pose_identities: list[str | None]  # of the estimator and its networks, for a row that is video
 
     @property
     def counts(self) -> Array:
@@ -56,10 +62,24 @@ class Prepared:
         """(samples,): the row of each sample."""
         return np.repeat(np.arange(len(self.rows)), self.counts)
 
+    def pose_source(self, rows: Sequence[int]) -> dict[str, str | None]:
+        """For a bundle: the estimator that found most of these rows' poses, and its identity."""
+        names = [self.domains[row].get(ESTIMATOR) for row in rows]
+        name = _commonest(names)
+        identities = [
+            self.pose_identities[row] for row, own in zip(rows, names, strict=True) if own == name
+        ]
+        return {"pose_estimator": name, "pose_identity": _commonest(identities)}
+
     def samples_of(self, rows: Sequence[int]) -> Array:
         """The indices of these rows' samples, in the rows' order."""
         ranges = [np.arange(self.starts[i], self.starts[i + 1]) for i in rows]
         return np.concatenate([np.arange(0), *ranges])
+
+
+def _commonest(values: Sequence[str | None]) -> str | None:
+    known = Counter(value for value in values if value)
+    return known.most_common(1)[0][0] if known else None
 
 
 def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
@@ -73,12 +93,17 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
     Raises:
         GaitzooError: If no row can be used.
     """
-    digests = [_digest(row.path) for row in rows]
+    digests = [digest_of(row.path) for row in rows]
     jobs = [(row.path, row.options(reading)) for row in rows]
-    described = cache(_described)
+    finds_poses = input.pose_dimensions == 2
+    estimators = [
+        estimator_for(options) if finds_poses and is_footage(path, options) else None
+        for path, options in jobs
+    ]
+    described, key_of = cache(_described), cache(estimator_key)
     keys = [
-        fingerprint(digest, path.suffix, described(options))
-        for digest, (path, options) in zip(digests, jobs, strict=True)
+        fingerprint(digest, path.suffix, described(options), estimator and key_of(estimator))
+        for digest, (path, options), estimator in zip(digests, jobs, estimators, strict=True)
     ]
     family = fingerprint(input.model_dump(), _code(input))
     facts: list[Facts] = []
@@ -97,10 +122,13 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
 
     name = f"{family}-{fingerprint(keys)}"
     stored = cached(name, make, lambda: {"rows": facts, "content": content.hexdigest()})
-    return _usable(rows, digests, stored)
+    identities = [estimator.identity if estimator else None for estimator in estimators]
+    return _usable(rows, digests, identities, stored)
 
 
-def _usable(rows: Sequence[Row], digests: list[str], stored: Stored) -> Prepared:
+def _usable(
+    rows: Sequence[Row], digests: list[str], identities: list[str | None], stored: Stored
+) -> Prepared:
     """The rows that gave samples, with the facts that the cache keeps of each."""
     facts = stored.facts["rows"]
     good = [index for index, fact in enumerate(facts) if "error" not in fact]
@@ -123,6 +151,7 @@ def _usable(rows: Sequence[Row], digests: list[str], stored: Stored) -> Prepared
         [digests[i] for i in good],
         skipped,
         Counter(note for i in good for note in facts[i]["notes"]),
+        [identities[i] for i in good],
     )
 
 
@@ -156,20 +185,8 @@ def _earlier_rows(family: str) -> dict[str, Callable[[], tuple[Array, Facts]]]:
     return found
 
 
-def _digest(path: Path) -> str:
-    try:
-        if in_archive(path):
-            return archived_digest(path)
-        # A reader of folders may look inside inner ones, as OpenPose's does.
-        inner = [folder for folder, _ in walk(path)][1:] if path.is_dir() else []
-        digest = content_digest(path)
-        return fingerprint(digest, *map(content_digest, inner)) if inner else digest
-    except (OSError, RecordingError) as error:
-        return repr(error)  # reading it will fail too, and say why
-
-
 def _described(reading: Reading) -> list[Any]:
-    return [_digest(value) if isinstance(value, Path) else value for _, value in reading]
+    return [digest_of(value) if isinstance(value, Path) else value for _, value in reading]
 
 
 def _code(input: Input) -> list[str]:
@@ -178,11 +195,4 @@ def _code(input: Input) -> list[str]:
     Every reader counts, as a new one may take files from another.
     """
     kinds = [type(input), *map(type, readers().working.values())]
-    return [_own_code(), *map(code_digest, kinds)]
-
-
-@cache
-def _own_code() -> str:
-    package = Path(__file__).parents[1]
-    sources = [path for part in PREPROCESSING for path in sorted((package / part).rglob("*.py"))]
-    return fingerprint([content_digest(source) for source in [*sources, EVENT_TIMERS]])
+    return [own_code_digest(PREPROCESSING), content_digest(EVENT_TIMERS), *map(code_digest, kinds)]

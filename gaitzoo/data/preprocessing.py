@@ -8,7 +8,8 @@ from pathlib import Path
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.parallel import in_parallel
-from gaitzoo.data.reading import Job, as_recording
+from gaitzoo.data.reading import Job
+from gaitzoo.data.video_poses import each_with_poses, read_for_joints
 from gaitzoo.gait.guesses import is_guessed, request
 from gaitzoo.inputs import ColourFrames, CycleFeatures, Input, Samples, SkeletonWindows, Templates
 from gaitzoo.recordings import Notes, Skeleton
@@ -72,7 +73,7 @@ def preprocess(input: Input, job: Job, *, to_answer: bool = False) -> Outcome:
     """
     skeleton = None
     try:
-        recording = as_recording(*job)
+        recording = read_for_joints(*job, input.pose_dimensions)
         if to_answer and isinstance(recording, Skeleton):
             skeleton = recording
         samples = input.samples(recording)
@@ -96,7 +97,8 @@ def preprocess_each(
     are_files = all(isinstance(source, str | Path) for source, _ in jobs)
     needs_torch = type(input) not in PORTABLE_INPUTS or any(reading.detector for _, reading in jobs)
     work = partial(preprocess, input, to_answer=to_answer)
-    return in_parallel(work, jobs, portable=are_files and not needs_torch)
+    each = each_with_poses if input.pose_dimensions == 2 else in_parallel
+    return each(work, jobs, portable=are_files and not needs_torch)
 
 
 def _alternatives(input: Input, skeleton: Skeleton) -> Alternatives:

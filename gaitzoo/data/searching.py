@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gaitzoo.core.files import children
 from gaitzoo.readers.choosing import is_recording
+from gaitzoo.readers.media.overlays import is_overlay
 
 # Any of these marks a run, a fused run, a bundle or an export.
 _OUTPUT_FILES = {"split.json", "metrics.json", "model.safetensors", "model.onnx"}
@@ -14,7 +15,7 @@ def find_recordings(root: Path) -> list[Path]:
     """The files and folders under `root` that are each one recording, in natural order.
 
     Each reader says which of its files are recordings, so notes, lists and gaitzoo's own reports,
-    tables, runs and models are passed over.
+    tables, overlays, runs and models are passed over.
     """
     return list(_search(root, set()))
 
@@ -34,4 +35,6 @@ def _search(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 
 def _is_output(path: Path) -> bool:
-    return path.is_dir() and any((path / name).is_file() for name in _OUTPUT_FILES)
+    if not path.is_dir():
+        return is_overlay(path)
+    return any((path / name).is_file() for name in _OUTPUT_FILES)

@@ -38,6 +38,9 @@ class Config(Settings):
         mirrored_classes: The class that each becomes in a mirror; None if it scores no mirrors.
         preprocessing: The settings of its input, with the thresholds of the quality flags.
         fps: The rate of its training recordings, which is the guess for any without a clock.
+        pose_estimator: The one that found its training poses, if gaitzoo did. It reads videos
+            for this model by default.
+        pose_identity: That estimator's name with a digest of its networks, if it read videos.
         healthy: The classes that mean that nothing is wrong.
         domains: The kinds of recording that it takes.
         backbones: The checksum of each backbone that is named and not stored.
@@ -55,6 +58,8 @@ class Config(Settings):
     mirrored_classes: list[int] | None = None
     preprocessing: dict[str, Any] = {}
     fps: float | None = None
+    pose_estimator: str | None = None
+    pose_identity: str | None = None
     healthy: list[str] = []
     domains: Domains = Domains()
     backbones: dict[str, str] = {}

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.data.preprocessing import Alternatives, Outcome, preprocess_each
-from gaitzoo.data.reading import Job, Source, as_recording, name_of
+from gaitzoo.data.reading import Job, Source, name_of
 from gaitzoo.data.sources import recordings_in
+from gaitzoo.data.video_poses import read_for_joints
 from gaitzoo.inference.batches import Engine, SampleOutputs, forward_in_batches
 from gaitzoo.inference.bundle import Config
 from gaitzoo.inference.prediction import Prediction
 from gaitzoo.inputs import Samples, parse_input
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
-from gaitzoo.recordings import Array
+from gaitzoo.recordings import Array, Skeleton
 from gaitzoo.targets.base import UNFAMILIAR, Decision
 from gaitzoo.targets.outputs import Outputs
 
@@ -79,12 +80,14 @@ class Predictor:
         """The features before the last layer: (E,) for one recording, and (N, E) for a list."""
         if isinstance(source, list | tuple):
             return np.stack([self.embed(each, **options) for each in source])
-        recording = as_recording(source, self.reading(options))  # type: ignore[arg-type]
+        lone: Any = source
+        recording = read_for_joints(lone, self.reading(options), self.input.pose_dimensions)
         return self.forward(self.input.samples(recording).values).embeddings.mean(0)
 
     def reading(self, options: dict[str, Any]) -> Reading:
-        """The user's reading options. With no clock, the rate of the training data is the guess."""
-        return reading_options({"likely_fps": self.config.fps}, options)
+        """The user's reading options. The training data's rate and estimator are the defaults."""
+        as_trained = {"likely_fps": self.config.fps, "pose_estimator": self.config.pose_estimator}
+        return reading_options(as_trained, options)
 
     def forward(self, samples: Array) -> SampleOutputs:
         """The logits and the embedding of each sample."""
@@ -119,13 +122,23 @@ class Predictor:
             dict(zip(self.classes, decision.probabilities.tolist(), strict=True)),
             decision.reason,
             strangeness=decision.strangeness,
-            notes=dict(outcome.notes),
+            notes=dict(outcome.notes) | self._if_other_networks(outcome.skeleton),
             person=outcome.person,
             parts=decision.parts,
             samples=samples,
             sample_logits=of_samples.logits,
             skeleton=outcome.skeleton,
         )
+
+    def _if_other_networks(self, skeleton: Skeleton | None) -> dict[str, int]:
+        """A note, if the model's own estimator ran with another release of its networks."""
+        trained_with = self.config.pose_identity
+        if not (trained_with and skeleton and skeleton.footage):
+            return {}
+        used = skeleton.footage.identity
+        if skeleton.estimator != self.config.pose_estimator or used == trained_with:
+            return {}
+        return {f"poses were found by {used}, and the model was trained on {trained_with}": 1}
 
     def _second_guess(self, decision: Decision, alternatives: Alternatives) -> Decision:
         """Decline if the answer, or the lack of one, hangs on a guessed frame rate or aspect."""

@@ -75,6 +75,14 @@ class Input(Settings):
     def shape(self) -> tuple[int, ...]:
         """The shape of one sample."""
 
+    @property
+    def pose_dimensions(self) -> int | None:
+        """For an input that takes only skeletons, the coordinates that each joint must have.
+
+        With 2, it is given a video's poses in place of its pictures.
+        """
+        return None
+
     @abstractmethod
     def samples(self, recording: Recording) -> Samples:
         """Make a recording's samples.

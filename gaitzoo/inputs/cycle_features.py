@@ -51,6 +51,11 @@ class CycleFeatures(SkeletonInput):
         """(features, phases)."""
         return (len(FEATURES), self.phases)
 
+    @property
+    def pose_dimensions(self) -> int:
+        """3: its features include sideways leans and areas."""
+        return 3
+
     def mirror(self, samples: Any) -> Any:
         """The sides trade places, and so do the cycle's two steps."""
         steps = np.roll(np.arange(self.phases), self.phases // 2).tolist()
@@ -60,7 +65,7 @@ class CycleFeatures(SkeletonInput):
 
     def samples(self, recording: Recording) -> Samples:
         """A sample for the cycle that starts at each step; or one, flagged, if there is none."""
-        skeleton = self._as_skeleton(recording, dimensions=3)
+        skeleton = self._as_skeleton(recording, self.pose_dimensions)
         bouts, quality_flag = self.find_bouts(skeleton, JOINTS, FPS)
         pieces = in_pieces(bouts, self.bouts.piece_seconds)
         poses = [low_pass(in_body_axes(piece, JOINTS), self.cutoff, FPS) for piece in pieces]

@@ -6,6 +6,9 @@ from gaitzoo.recordings import Skeleton
 
 Domain = dict[str, str]  # such as {"view": "side", "silhouettes": "filmed"}
 
+# The trait that names the pose estimator, and its value for poses that do not say who found them.
+ESTIMATOR, UNNAMED = "estimator", "unnamed"
+
 _TRAIN_ON_THEM = "train it on such recordings"
 _USE_3D = "use gait-tcn.gist"
 
@@ -35,6 +38,11 @@ def tracker_of(skeleton: Skeleton) -> Domain:
     return {"tracker": f"{len(skeleton.joints)} joints"}
 
 
+def estimator_of(skeleton: Skeleton) -> Domain:
+    """The trait of poses that gaitzoo found in a video. Each estimator has its own errors."""
+    return {ESTIMATOR: skeleton.estimator} if skeleton.estimator else {}
+
+
 def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
     """Say why a recording of an untested domain is declined, and what to do instead.
 
@@ -57,4 +65,7 @@ def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
 def _words(trait: str, value: str) -> tuple[str, str]:
     if trait == "tracker":
         return f"a tracker of {value}", _USE_3D
+    if trait == ESTIMATOR:
+        found = "poses from another source" if value == UNNAMED else f"poses found by {value}"
+        return found, "give it the video itself, with no --pose-estimator"
     return _WORDS.get((trait, value), (f"recordings whose {trait} is {value}", "use another model"))

@@ -11,7 +11,7 @@ from gaitzoo.gait.guesses import GuessSettings, SecondGuesses, second_guesses
 from gaitzoo.gait.quality import QualitySettings
 from gaitzoo.gait.stretches import Stretch
 from gaitzoo.inputs.base import Input
-from gaitzoo.recordings import Recording, Skeleton
+from gaitzoo.recordings import NO_JOINTS_IN_MASKS, Pictures, Recording, Skeleton
 
 
 class SkeletonInput(Input):
@@ -55,6 +55,8 @@ class SkeletonInput(Input):
         return second_guesses(skeleton, self.guesses, self.cleaning, self.quality.least_swing)
 
     def _as_skeleton(self, recording: Recording, dimensions: int) -> Skeleton:
+        if isinstance(recording, Pictures) and recording.are_masks:
+            raise RecordingError(f"{self.refuse(recording)}: {NO_JOINTS_IN_MASKS}")
         if not isinstance(recording, Skeleton):
             raise self.refuse(recording)
         if recording.positions.shape[-1] < dimensions:

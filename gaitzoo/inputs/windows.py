@@ -17,6 +17,7 @@ from gaitzoo.gait.body_axes import (
 )
 from gaitzoo.gait.stretches import PELVIS, Stretch
 from gaitzoo.inputs.base import Samples
+from gaitzoo.inputs.domain import estimator_of
 from gaitzoo.inputs.skeletons import SkeletonInput
 from gaitzoo.recordings import Array, Recording, count
 from gaitzoo.recordings.joints import both, opposites
@@ -68,6 +69,11 @@ class SkeletonWindows(SkeletonInput):
         """(frames, joints, dimensions)."""
         return (self.frames, len(self.joints), self.dimensions)
 
+    @property
+    def pose_dimensions(self) -> int:
+        """Its `dimensions`."""
+        return self.dimensions
+
     def mirror(self, samples: Any) -> Any:
         """Each joint trades places with its twin, and left becomes right."""
         mirrored = samples[:, :, opposites(self.joints)]
@@ -90,6 +96,7 @@ class SkeletonWindows(SkeletonInput):
             "poses": f"{skeleton.positions.shape[-1]}D",
             "travel": "past the sensor" if all(travelling) else "in place",
             "length": "full" if full else "brief",
+            **estimator_of(skeleton),
         }
         values = np.concatenate(windows)[..., : self.dimensions].astype(self.dtype)
         return Samples(values, quality_flag, domain, np.concatenate(times))

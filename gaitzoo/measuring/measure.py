@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaitzoo.core.errors import GaitzooError, NothingToScore, RecordingError
-from gaitzoo.core.parallel import in_parallel
 from gaitzoo.core.simulated import is_simulated
-from gaitzoo.data.reading import Source, as_recording, name_of
+from gaitzoo.data.reading import Source, is_path, name_of
 from gaitzoo.data.sources import recordings_in
+from gaitzoo.data.video_poses import each_with_poses, read_for_joints
 from gaitzoo.gait.analysis import analyse
 from gaitzoo.measuring.measurement import Measurement, Measurements
 from gaitzoo.readers.options import Reading, reading_options
-from gaitzoo.recordings import Recording, Skeleton, Sound
+from gaitzoo.recordings import NO_JOINTS_IN_MASKS, Pictures, Recording, Skeleton, Sound
 
 # In metres: no child walks at less, and hardly anyone is taller.
 LEAST_HEIGHT, MOST_HEIGHT = 0.5, 2.5
@@ -32,8 +31,8 @@ def measure(source: Source | Sequence[Source], height: float | None = None, **re
     """Find the gait events, strides, measures and joint angles of one recording, or of many.
 
     Args:
-        source: A path, an array, a DataFrame of poses or a `Skeleton`; or a list of them, a folder
-            of them or a manifest.
+        source: The path of a skeleton or a video, an array, a DataFrame of poses or a `Skeleton`;
+            or a list of them, a folder of them or a manifest.
         height: The walker's, in metres. It gives lengths in metres where a recording has no
             scale. A manifest's `height` column overrides it.
         **reading: Reading options, such as `fps=25` or `person="2"`.
@@ -54,7 +53,7 @@ def measure(source: Source | Sequence[Source], height: float | None = None, **re
         return measure_job(jobs[0]).or_raise()
     return Measurements(
         # Inputs with no path are numbered, so that their rows of a table can be told apart.
-        each if _is_path(job.source) else replace(each, input=f"<in memory {index}>")
+        each if is_path(job.source) else replace(each, input=f"<in memory {index}>")
         for index, (job, each) in enumerate(zip(jobs, measure_each(jobs), strict=True))
     )
 
@@ -86,17 +85,17 @@ def measuring_jobs(
 
 def measure_each(jobs: Sequence[MeasuringJob]) -> Iterator[Measurement]:
     """Measure each job in order, several at a time where that pays."""
-    return in_parallel(measure_job, jobs, portable=all(_is_path(job.source) for job in jobs))
+    return each_with_poses(measure_job, jobs, portable=all(is_path(job.source) for job in jobs))
 
 
 def measure_job(job: MeasuringJob) -> Measurement:
     """Read and measure one recording. What is wrong with it is returned, and not raised."""
     name = name_of(job.source)
-    found = Measurement(name, simulated=_is_path(job.source) and is_simulated(Path(name)))
+    found = Measurement(name, simulated=is_path(job.source) and is_simulated(Path(name)))
     try:
         height = _in_metres(job.height)
-        skeleton = _as_skeleton(as_recording(job.source, job.reading))
-        found = replace(found, person=skeleton.person)
+        skeleton = _as_skeleton(read_for_joints(job.source, job.reading))
+        found = replace(found, person=skeleton.person, poses=skeleton if skeleton.footage else None)
         return replace(found, analysis=analyse(skeleton, height), notes=dict(skeleton.notes))
     except NothingToScore as reason:
         return replace(found, reason=str(reason))
@@ -114,9 +113,10 @@ def _as_skeleton(recording: Recording) -> Skeleton:
         return recording
     if isinstance(recording, Sound):
         raise NothingToScore("this is sound, and gait is measured from the positions of joints")
+    if isinstance(recording, Pictures):
+        raise NothingToScore(NO_JOINTS_IN_MASKS)
     raise NothingToScore(
-        "this holds pictures, and gait is measured from the positions of joints: "
-        "give the poses that a tracker finds in them"
+        "this holds pictures of silhouettes, and gait is measured from the positions of joints"
     )
 
 
@@ -136,7 +136,3 @@ def _in_metres(height: float | str | None) -> float | None:
         f"the height is in metres, from {LEAST_HEIGHT} to {MOST_HEIGHT}, "
         f"so it cannot be {metres:g}{hint}"
     )
-
-
-def _is_path(source: Source) -> bool:
-    return isinstance(source, str | PathLike)

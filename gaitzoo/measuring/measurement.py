@@ -8,6 +8,7 @@ from gaitzoo.core.errors import RecordingError
 from gaitzoo.gait.analysis import Analysis
 from gaitzoo.gait.measures import MEASURES, STRIDE_MEASURES, Summary
 from gaitzoo.measuring import tables
+from gaitzoo.recordings import Skeleton
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,6 +26,7 @@ class Measurement:
         notes: What was repaired, left out or assumed, and how many times.
         person: The id of who was measured, if the recording holds several people.
         simulated: Whether gaitzoo's simulator made the recording.
+        poses: The walker's joints, if they were found in a video.
     """
 
     input: str
@@ -34,6 +36,7 @@ class Measurement:
     notes: dict[str, int] = field(default_factory=dict)
     person: str | None = None
     simulated: bool = False
+    poses: Skeleton | None = field(default=None, repr=False)
 
     @property
     def summaries(self) -> dict[str, Summary]:

@@ -33,7 +33,8 @@ class Reading(Settings):
     background: Path | None = None  # a clip or picture of the empty scene
     detector: str | None = None  # a person detector on the model hub, for video
     pose_estimator: str | None = None  # the plugin that finds the joints in a video
-    pose_model: Path | None = None  # its networks: a .task file, the makers' wheel or a folder
+    # Its networks: a .task file, the makers' wheel or a folder. No run stores where they were.
+    pose_model: Path | None = Field(None, exclude=True)
     layout: str | None = None  # of the joints, where a file or an array does not name them
     rate: int | None = Field(None, gt=0)  # of the sound in an array
     pictures: Literal["auto", "masks", "colour", "energy"] = "auto"

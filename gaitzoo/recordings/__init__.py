@@ -19,6 +19,8 @@ Notes = Counter[str]  # what was repaired, left out or assumed, and how many tim
 DEFAULT_FPS = 30.0
 DEFAULT_ASPECT = 16 / 9
 
+NO_JOINTS_IN_MASKS = "these pictures are masks, and joints are found only in photographs or video"
+
 # What takes the place of a joint that a tracker lacks: the middle of the first group that it has.
 STAND_INS: dict[str, list[tuple[str, ...]]] = {
     "head": [both("ear"), both("eye"), ("nose",)],
@@ -41,6 +43,7 @@ class Pictures:
         key_frames: Gives the frames that are cheap to reach, if any are.
         person: Who to follow; afterwards, who was followed among several.
         sharp_frames: Like `frames`, but large enough for poses, if those are scaled down.
+        guessed_fps: The rate behind the frames' times, if nothing stated it.
     """
 
     frames: Callable[[], Iterator[Frame]]
@@ -52,6 +55,7 @@ class Pictures:
     key_frames: Callable[[], Iterable[Frame]] = tuple
     person: str | None = None
     sharp_frames: Callable[[], Iterator[Frame]] | None = None
+    guessed_fps: float | None = None
 
 
 @dataclass
@@ -73,6 +77,21 @@ class EnergyImages:
     notes: Notes = field(default_factory=Notes)
 
 
+@dataclass(frozen=True)
+class Footage:
+    """The pictures that a skeleton was found in.
+
+    Attributes:
+        read: Opens them again.
+        size: The width and height in pixels that the skeleton's positions refer to.
+        identity: Of the estimator and its networks.
+    """
+
+    read: Callable[[], "Recording"]
+    size: tuple[int, int]
+    identity: str
+
+
 @dataclass
 class Skeleton:
     """Joint positions (T, J, 2 or 3) in any units and axes. Missing joints are NaN."""
@@ -86,6 +105,8 @@ class Skeleton:
     guessed_aspect: float | None = None  # what x from 0 to 1 was multiplied by, likewise
     from_markers: bool = False  # whether it is motion capture, and so in true metres
     confidence: Array | None = None  # (T, J), from 0 to 1, if we estimated the poses ourselves
+    estimator: str | None = None  # the name of the pose estimator, likewise
+    footage: Footage | None = None  # if we did so just now
 
     def select(self, wanted: Sequence[str]) -> Array:
         """The positions of the named joints.

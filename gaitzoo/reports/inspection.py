@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gaitzoo.core.errors import GaitzooError, RecordingError
+from gaitzoo.core.errors import GaitzooError, NothingToScore, RecordingError
 from gaitzoo.core.simulated import is_simulated
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.datasets.manifest import is_manifest, manifest_in
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import detect_source
+from gaitzoo.data.video_poses import is_footage, read_for_joints
 from gaitzoo.gait.stretches import FRAME_JOINTS
 from gaitzoo.inputs import Input, LogMel, SkeletonWindows, Templates
-from gaitzoo.readers import Reading, read
+from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import is_recording
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Recording, Skeleton, Sound
@@ -21,6 +22,9 @@ from gaitzoo.reports.preview_file import preview_path, save_preview
 from gaitzoo.reports.previews import preview
 
 MOST_LABELS_LISTED = 12  # where the label is the person, there can be hundreds
+FOR_POSES = (
+    "To see the poses that `measure` and skeleton models use, add --pose-estimator blazepose"
+)
 
 
 @dataclass
@@ -40,7 +44,8 @@ def inspect(path: str | Path, out: str | Path | None = None, **reading: Any) -> 
     Args:
         path: A recording, a data set's folder or a manifest.
         out: The preview picture's file. By default, the first free `preview-N.png` here.
-        **reading: Reading options, such as `fps=25`.
+        **reading: Reading options, such as `fps=25`. With a `pose_estimator`, a video is looked at
+            as poses, and otherwise as silhouettes.
 
     Returns:
         What was found, repaired and skipped.
@@ -59,8 +64,13 @@ def inspect(path: str | Path, out: str | Path | None = None, **reading: Any) -> 
     else:
         result, first = _one(path, options), Row(path, "", "", "")
     result.simulated = is_simulated(path)
-    result.preview = save_preview(preview(read(first.path, first.options(options))), out)
+    result.preview = save_preview(preview(_read(first.path, first.options(options))), out)
     return result
+
+
+def _read(path: Path, reading: Reading) -> Recording:
+    """A video serves models of both kinds. It is shown as poses if an estimator is named."""
+    return read_for_joints(path, reading, 2 if reading.pose_estimator else None)
 
 
 def _is_data_set(path: Path) -> bool:
@@ -77,20 +87,23 @@ def usual_input(recording: Recording) -> Input:
 
 
 def _one(path: Path, reading: Reading) -> Inspection:
+    as_silhouettes = not reading.pose_estimator and is_footage(path, reading)
     try:
-        recording = read(path, reading)
+        recording = _read(path, reading)
         input = usual_input(recording)
         samples = input.samples(recording)
     except RecordingError as error:
-        raise GaitzooError(f"{path}: {error}") from None
+        hint = f". {FOR_POSES}" if as_silhouettes and isinstance(error, NothingToScore) else ""
+        raise GaitzooError(f"{path}: {error}{hint}") from None
     found = {
         "Recording": type(recording).__name__.lower(),
         "Samples": f"{len(samples.values)} ({input.kind})",
     }
-    return Inspection(
-        found | ({"Quality flag": samples.quality_flag} if samples.quality_flag else {}),
-        recording.notes,
-    )
+    if samples.quality_flag:
+        found["Quality flag"] = samples.quality_flag
+    if as_silhouettes:
+        found["Poses"] = FOR_POSES
+    return Inspection(found, recording.notes)
 
 
 def _many(name: str, rows: list[Row], reading: Reading) -> tuple[Inspection, Row]:
@@ -112,7 +125,7 @@ def _many(name: str, rows: list[Row], reading: Reading) -> tuple[Inspection, Row
 def _input_for(rows: list[Row], reading: Reading) -> Input:
     for row in rows:
         try:
-            return usual_input(read(row.path, row.options(reading)))
+            return usual_input(_read(row.path, row.options(reading)))
         except RecordingError as error:
             reason = f"{row.path}: {error}"
     raise GaitzooError(f"None of the {len(rows)} recordings can be read. {reason}")

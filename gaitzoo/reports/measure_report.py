@@ -15,6 +15,7 @@ from gaitzoo.reports import gait_charts, stick_figure
 from gaitzoo.reports import measure_wording as wording
 from gaitzoo.reports.output_names import check_page_name
 from gaitzoo.reports.page import render
+from gaitzoo.reports.pose_drawing import still_of
 
 SCRIPT = Path(__file__).with_name("templates") / "measure.js"
 # Walks whose colours can be told apart. More share one, and light up under the pointer.
@@ -56,6 +57,8 @@ def write_measure_report(
 ) -> None:
     """Write one self-contained page of measures, angle curves, stance and swing, and a figure.
 
+    For a video, the page holds a frame that shows who was measured.
+
     Args:
         path: A free name, or that of an earlier gait report.
         measurements: What `gaitzoo.measure` returned. Several are laid over each other, with
@@ -81,6 +84,7 @@ def write_measure_report(
         wording=wording,
         charts=gait_charts,
         clip=stick_figure.clip,
+        still_of=still_of,
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -40,6 +40,12 @@ def check_apart(table: Path | None, page: Path | None) -> None:
         raise GaitzooError("--out and --report name the same file: give each a name of its own.")
 
 
+def header_of(path: Path) -> list[str]:
+    """The names in the first line of a file that may be one of our tables."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.readline(LONGEST_HEADER).rstrip().split(",")
+
+
 def check_table_name(
     path: Path, first_columns: Sequence[str], is_later_column: Callable[[str], bool], what: str
 ) -> None:
@@ -56,8 +62,7 @@ def check_table_name(
     """
 
     def is_ours(path: Path) -> bool:
-        with path.open(encoding="utf-8", errors="replace") as file:
-            header = file.readline(LONGEST_HEADER).rstrip().split(",")
+        header = header_of(path)
         first, later = header[: len(first_columns)], header[len(first_columns) :]
         return first == list(first_columns) and all(map(is_later_column, later))
 

@@ -20,6 +20,7 @@ from gaitzoo.reports import measure_wording
 from gaitzoo.reports.figures import embedded, figure
 from gaitzoo.reports.output_names import check_page_name
 from gaitzoo.reports.page import render
+from gaitzoo.reports.pose_drawing import Still, still_of
 from gaitzoo.reports.previews import show_poses, show_row
 
 MOST_DRAWN = 50  # inputs; the rest get their numbers only
@@ -32,12 +33,13 @@ def write_report(
     """Write one page that shows each input as the model saw it, and what drove the answer.
 
     A skeleton's main gait measures stand beside its label, or beside the reason for having none.
+    For a video, the page also holds a frame that shows who was followed.
 
     Args:
         path: A free name, or that of an earlier page of predictions.
         predictor: The model, from `gaitzoo.load`.
         predictions: What it said. They carry their samples and skeletons,
-            so nothing is read again.
+            so only that frame is read again.
 
     Raises:
         GaitzooError: If another kind of file has that name.
@@ -48,6 +50,7 @@ def write_report(
             "said": said,
             "likeliest": Counter(said.probabilities).most_common(MOST_CLASSES),
             "measured": _measures_of(said),
+            "stills": _stills_of(said) if index < MOST_DRAWN else [],
             "pictures": _pictures_of(predictor, said) if index < MOST_DRAWN else [],
         }
         for index, said in enumerate(predictions)
@@ -75,6 +78,12 @@ def _measures_of(said: Prediction) -> list[dict[str, Any]]:
         unknown = measure_wording.not_measured(summaries, measure_wording.MAIN)
         tables.append({"heading": heading, "lines": lines, "unknown": unknown})
     return tables
+
+
+def _stills_of(said: Prediction) -> list[Still]:
+    """A frame of who was followed, for each video behind a prediction."""
+    stills = [still_of(each.skeleton) for each in (said, *said.sources.values())]
+    return [still for still in stills if still]
 
 
 def _pictures_of(predictor: Predictor | FusedPredictor, said: Prediction) -> list[str]:

@@ -106,11 +106,19 @@ def card_lines(config: Any) -> Lines:
     lines = {
         "Data": f"{data} (simulated)" if card.simulated else data,
         "Classes": ", ".join(config.classes),
+        "Pose estimator": _pose_estimator(config),
         "Held-out scores": f"{', '.join(scores)} ({protocol})",
         "Terms": card.terms,
         "Limits": card.limits,
     }
     return [(name, text) for name, text in lines.items() if text]
+
+
+def _pose_estimator(config: Any) -> str:
+    name, identity = config.pose_estimator or "", config.pose_identity
+    if not identity:
+        return name
+    return str(identity) if identity.startswith(name) else f"{name} ({identity})"
 
 
 def _score(key: str, value: float) -> str:

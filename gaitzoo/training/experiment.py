@@ -9,12 +9,14 @@ from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.protocols import Fold
 from gaitzoo.data.sources import open_source
+from gaitzoo.data.video_poses import is_footage
 from gaitzoo.evaluation.held_out import saves_all_data_model, with_enough_held_out
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.inference.bundle import read_config, read_tensors
 from gaitzoo.inference.loading import find_bundle
 from gaitzoo.inference.pretrained import starting_input, starting_weights
 from gaitzoo.inference.state import start_from
+from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.factory import build_model, has_mirror, model_input, model_settings
 from gaitzoo.recordings import Array
@@ -27,16 +29,30 @@ from gaitzoo.training.sidedness import check_mirror
 
 
 def resolve(recipe: Recipe) -> Recipe:
-    """The recipe with the model's and the input's defaults written out."""
+    """The recipe with the model's and the input's defaults written out. Video makes it 2D."""
     name, settings, input = recipe.model.name, recipe.model.settings, recipe.input
     if recipe.weights:
         _, start = starting_weights(recipe.weights)
         if start.model != name:
             raise GaitzooError(f"{recipe.weights} are weights of {start.model}, not of {name}.")
         settings, input = start.parameters | settings, starting_input(start, input).model_dump()
+    elif "dimensions" not in input and _learns_from_video(recipe):
+        input = input | {"dimensions": 2}
     model = Named(name=name, **model_settings(name, settings))
     input = model_input(name, input).model_dump(mode="json")
     return recipe.model_copy(update={"model": model, "input": input})
+
+
+def _learns_from_video(recipe: Recipe) -> bool:
+    """Whether a model of skeleton windows is given nothing but videos, whose poses are 2D."""
+    data = recipe.data
+    input = model_input(recipe.model.name, recipe.input)
+    if data.root is None or not isinstance(input, SkeletonWindows):
+        return False
+    rows = open_source(data.name, data.root, data.settings).rows
+    present = (row for row in rows if row.path.exists())
+    are_videos = (is_footage(row.path, row.options(recipe.reading)) for row in present)
+    return next(are_videos, False) and all(are_videos)
 
 
 class Experiment:

@@ -158,7 +158,8 @@ def _extended(values: dict[str, Any], folder: Path, under: tuple[Path, ...]) -> 
 
 def _anchor_paths(values: dict[str, Any], folder: Path) -> None:
     """Paths in a recipe file are relative to it."""
-    for section, key in (("data", "root"), ("reading", "format"), ("reading", "background")):
+    files = [("reading", option) for option in ("format", "background", "pose_model")]
+    for section, key in [("data", "root"), *files]:
         if isinstance(part := values.get(section), dict) and isinstance(part.get(key), str):
             part[key] = folder / Path(part[key].replace("\\", "/")).expanduser()
 

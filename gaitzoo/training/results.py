@@ -43,6 +43,7 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
         model,
         experiment.classes,
         fps=rates.pop() if len(rates) == 1 else None,
+        **prepared.pose_source(trained_on),
         healthy=list(kept.target.healthy),
         domains=rule.domains,
         calibration=rule.calibration,

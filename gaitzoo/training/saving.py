@@ -119,4 +119,5 @@ def _calibrated(model: GaitModel, data: GaitDataModule) -> tuple[dict[str, Any],
         prepared, sorted(fold.train + held), data.protocol.is_identity(rows), data.simulated
     )
     domains = Domains.of_training([prepared.domains[index] for index in fold.train])
-    return {"calibration": calibration, "domains": domains, "card": card}, prototypes
+    fields = {"calibration": calibration, "domains": domains, "card": card}
+    return fields | prepared.pose_source(fold.train), prototypes

@@ -210,8 +210,8 @@ def _read_pages(picture: Any, reading: Reading) -> Pictures | EnergyImages:
     loaders = {str(page + 1): partial(_load_page, picture, page) for page in _pages(picture)}
     _load_page(picture, 0)  # an animation states its frames' duration once one is decoded
     milliseconds = picture.info.get("duration")
-    if milliseconds:
-        reading = reading.model_copy(update={"likely_fps": 1000 / milliseconds})
+    if milliseconds and not stated_fps(reading):
+        reading = reading.model_copy(update={"fps": 1000 / milliseconds})
     return from_frames(loaders, reading, threaded=False)
 
 
@@ -256,7 +256,13 @@ def from_frames(
 
     if kind == "energy":
         return EnergyImages([grey(image) for _, image in frames()], notes)
-    return Pictures(frames, are_masks=kind != "colour", notes=notes, person=reading.person)
+    return Pictures(
+        frames,
+        are_masks=kind != "colour",
+        notes=notes,
+        person=reading.person,
+        guessed_fps=None if stated_fps(reading) else fps,
+    )
 
 
 def _chosen_kind(loaders: Sequence[Loader], reading: Reading) -> Kind:

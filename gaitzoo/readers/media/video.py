@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.base import GENERAL, Reader
-from gaitzoo.readers.media.images import check_length, check_size, stated_fps
+from gaitzoo.readers.media.images import MAX_PIXELS, check_length, check_size, stated_fps
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Array, Frame, Pictures, Sound
 
@@ -21,6 +21,7 @@ VIDEO_SUFFIXES = (
 # FFmpeg draws some text files as a terminal would, and offers the result as video.
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 MAX_SECONDS = 3600
+MICROSECONDS = 1e6  # in a second
 WORKING_PIXELS = 640 * 360  # larger frames are scaled down as they are decoded
 SHARP_PIXELS = 1920 * 1080  # likewise for poses, where a distant walker needs the detail
 SHORTEST_INTERVAL = 1 / 65  # seconds: slow-motion footage is thinned
@@ -184,6 +185,29 @@ def _decode(
                 last_kept = time
                 picture = scaler.reformat(frame, *size, "rgb24", interpolation="AREA").to_ndarray()
                 yield time, _as_displayed(picture, matrix)
+
+
+class Extent(NamedTuple):
+    """A video's width and height in square pixels, as stored, and the seconds that it states."""
+
+    size: tuple[int, int]
+    seconds: float | None
+
+
+def extent_of(path: Path, reading: Reading) -> Extent:
+    """What a video's header says of it, with the seconds at the frame rate that the user stated.
+
+    Raises:
+        RecordingError: If it cannot be opened.
+    """
+    with open_media(path) as media:
+        stream = first_track(_video_tracks(media), "video")
+        size = _scaled_size(stream, MAX_PIXELS)
+        seconds = float(stream.duration * stream.time_base) if stream.duration else None
+        if seconds is None and media.duration and len(media.streams) == 1:
+            seconds = media.duration / MICROSECONDS  # beside a sound track, it may be the sound's
+        own_fps = float(stream.average_rate or stream.guessed_rate or reading.likely_fps)
+    return Extent(size, seconds and seconds * own_fps / (stated_fps(reading) or own_fps))
 
 
 def _scaled_size(stream: Any, pixels: int) -> tuple[int, int]:

@@ -30,6 +30,7 @@ from gaitzoo.readers.tables.table import HEADER_WITHIN, TABLE_SUFFIXES, Table
 from gaitzoo.recordings import Array, Skeleton
 
 LEAST_UNNAMED_COLUMNS = 24  # x and y of a trunk and four limbs; a narrower table is something else
+ESTIMATOR_COLUMN = "gaitzoo_estimator"  # in a table that `gaitzoo poses` wrote
 _FILE_COLUMNS = ("path", "input")
 _CONFIDENCE_PARTS = ("confidence", "visibility", "state")
 _MOST_BEFORE_MARKERS = 2  # Qualisys may write the frame and the time first
@@ -184,6 +185,7 @@ def _poses(table: Table, head: Head, header: Header, format: TableFormat) -> Pos
     if present & set(_CONFIDENCE_PARTS):
         poses.confidence = np.fmin.reduce(gathered(_CONFIDENCE_PARTS), axis=-1)
         poses.is_visibility = "visibility" in present
+    poses.estimator = dict(zip(header.names, head.first, strict=False)).get(ESTIMATOR_COLUMN)
     side.describe(poses, np.repeat(values[:, len(taken) :], len(header.people), axis=0))
     if len(header.people) > 1:
         poses.people = np.tile(list(header.people), len(values))

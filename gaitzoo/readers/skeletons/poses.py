@@ -35,6 +35,7 @@ class Poses:
     people: Array | None = None  # ids, as text
     fps: float | None = None  # if the file states it
     notes: Notes = field(default_factory=Notes)
+    estimator: str | None = None  # if gaitzoo found them, and so has left out those that it doubts
 
 
 def unlabelled_poses(values: Array, format: TableFormat) -> Poses:
@@ -77,6 +78,9 @@ def to_skeleton(poses: Poses, format: TableFormat, reading: Reading) -> Skeleton
         kept = follow_walker(skeleton, ids, reading.person)
     if len(kept) < rows:
         skeleton.positions, skeleton.times = skeleton.positions[kept], skeleton.times[kept]
+    if poses.estimator and poses.confidence is not None:
+        skeleton.estimator = poses.estimator
+        skeleton.confidence = poses.confidence[timed.order][kept]
     return skeleton
 
 
@@ -88,7 +92,7 @@ def _placed(poses: Poses, format: TableFormat) -> Skeleton:
         count(notes, "frames with joints marked as missing, as by -1", sentinels.any(1).sum())
         positions = _without(positions, sentinels)
     doubted = np.zeros(positions.shape[:2], bool)
-    if poses.confidence is not None:
+    if poses.confidence is not None and not poses.estimator:
         doubted = coordinates.is_doubted(poses.confidence) & is_seen(positions[..., :2])
 
     axes = coordinates.axes_in_use(_without(positions, doubted))
