@@ -196,7 +196,9 @@ def test_standing_makes_no_events_and_no_stride():
 
 def test_a_trial_cut_to_one_cycle_has_a_stride_and_no_variability():
     start, end = np.rint(times_of(PLAIN, "left", "strike")[1:3] * 60).astype(int)
-    found = analyse(recorded(POSITIONS[start + 2 : end + 1]))
+    trial = recorded(POSITIONS[start + 2 : end + 1])
+    found = analyse(trial)
+    assert any("less exact" in note for note in trial.notes)
     assert values(found)["stride_time"] == pytest.approx(WALK.cycle, rel=0.03)
     assert all(0 <= event.time <= (end - start) / 60 for event in found.events)
     assert "needs 6 strides, and has 1" in found.summaries["stride_time_variability"].reason

@@ -77,6 +77,8 @@ def analyse(
     if all(np.isnan(own.start).all() for own in strides):
         # A trial that was cut to one cycle may have lost a strike by a frame or two.
         strides = [find_strides(own) for own in spells]
+        whole = sum(np.isfinite(own.start).sum() for own in strides)
+        count(skeleton.notes, "strides that end just outside the file, and are less exact", whole)
     events = [event for own in seen for spell in own for event in spell]
     tables = [
         measure_strides(walk, own, skeleton.from_markers)

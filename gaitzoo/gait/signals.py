@@ -9,6 +9,7 @@ from gaitzoo.recordings import Array
 
 FILTER_ORDER = 6  # the GAF paper's
 GAUSSIAN_REACH = 5  # standard deviations, past which a Gaussian is nothing
+MEDIAN_FRAMES = 2048  # at a time
 FILTER_PADDING = 20  # frames mirrored at each end, in which the filter settles
 
 
@@ -39,7 +40,13 @@ def running_median(values: Array, reach: int) -> Array:
     """The median of each frame and of `reach` more on either side. The ends are held."""
     padded = values[np.arange(-reach, len(values) + reach).clip(0, len(values) - 1)]
     windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis=0)
-    return np.median(windows, axis=-1)
+    # Sorting copies every window, so a long series is taken in parts.
+    parts = np.array_split(windows, len(windows) // MEDIAN_FRAMES + 1)
+    medians = []
+    for ordered in map(np.sort, parts):
+        holds_nan = np.isnan(ordered[..., -1])
+        medians.append(np.where(holds_nan, np.nan, ordered[..., reach]))
+    return np.concatenate(medians)
 
 
 def interpolate(times: Array, values: Array, at: Array) -> Array:
