@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from gaitzoo.core.errors import GaitzooError as GaitzooError
-from gaitzoo.core.registry import DATASETS, FUSION, MODELS, READERS, WEIGHTS
+from gaitzoo.core.registry import DATASETS, FUSION, MODELS, POSES, READERS, WEIGHTS
 
 if TYPE_CHECKING:
     from gaitzoo.inference.loading import load as load
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 list_models, register_model = MODELS.names, MODELS.register
 list_readers, register_reader = READERS.names, READERS.register
 list_datasets, register_dataset = DATASETS.names, DATASETS.register
+list_poses, register_pose_estimator = POSES.names, POSES.register
 list_fusion, register_fusion = FUSION.names, FUSION.register
 list_weights = WEIGHTS.names
 
@@ -30,6 +31,8 @@ _HOMES = {
     "Reader": "readers",
     "Reading": "readers",
     "RecordingError": "core.errors",
+    "Pose": "vision.poses",
+    "PoseEstimator": "vision.poses",
     "Prediction": "inference.prediction",
     "Row": "data.dataset",
     "Skeleton": "recordings",

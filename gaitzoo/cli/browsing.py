@@ -20,6 +20,7 @@ class Listing(StrEnum):
     weights = "weights"
     readers = "readers"
     datasets = "datasets"
+    poses = "poses"
     fusion = "fusion"
     recipes = "recipes"
 

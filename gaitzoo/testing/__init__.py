@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from gaitzoo.testing.datasets import check_dataset as check_dataset
     from gaitzoo.testing.fusion import check_fusion as check_fusion
     from gaitzoo.testing.models import check_model as check_model
+    from gaitzoo.testing.poses import check_pose_estimator as check_pose_estimator
     from gaitzoo.testing.readers import check_reader as check_reader
     from gaitzoo.testing.weights import check_weights as check_weights
 
@@ -17,6 +18,7 @@ _HOMES = {
     "check_dataset": "datasets",
     "check_fusion": "fusion",
     "check_model": "models",
+    "check_pose_estimator": "poses",
     "check_reader": "readers",
     "check_weights": "weights",
 }

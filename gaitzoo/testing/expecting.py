@@ -1,8 +1,10 @@
 """How a conformance check fails."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+
+from gaitzoo.recordings.joints import LAYOUTS
 
 
 class Fault(Exception):
@@ -13,6 +15,14 @@ def expect(holds: Any, otherwise: str) -> None:
     """Fail the check that is running, for this cause, unless `holds`."""
     if not holds:
         raise Fault(otherwise)
+
+
+def expect_known_joints(joints: Sequence[str]) -> None:
+    """Fail the check unless each name is one of gaitzoo's, and is given once."""
+    known = {joint for layout in LAYOUTS.values() for joint in layout}
+    strange = [joint for joint in joints if joint not in known]
+    expect(not strange, f"gaitzoo has no joints named {strange}: use names such as left_knee")
+    expect(len(set(joints)) == len(joints), "it names a joint twice")
 
 
 @contextmanager

@@ -15,8 +15,7 @@ from gaitzoo.readers import Reader, Reading
 from gaitzoo.readers.choosing import create_reader, reader_for
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array, EnergyImages, Pictures, Recording, Skeleton, Sound
-from gaitzoo.recordings.joints import LAYOUTS
-from gaitzoo.testing.expecting import Fault, checking, expect
+from gaitzoo.testing.expecting import Fault, checking, expect, expect_known_joints
 
 FRAMES_CHECKED = 10  # of pictures, which may be many
 LONGEST_FRAME = 1.0  # seconds: a longer step shows a clock in another unit
@@ -88,10 +87,7 @@ def _check_skeleton(skeleton: Skeleton) -> None:
     shape, joints = skeleton.positions.shape, list(skeleton.joints)
     is_shaped = shape in [(len(skeleton.times), len(joints), axes) for axes in (2, 3)]
     expect(is_shaped, f"its positions are shaped {shape}, not (times, joints, 2 or 3)")
-    known = {joint for layout in LAYOUTS.values() for joint in layout}
-    strange = [joint for joint in joints if joint not in known]
-    expect(not strange, f"gaitzoo has no joints named {strange}: use names such as left_knee")
-    expect(len(set(joints)) == len(joints), "it names a joint twice")
+    expect_known_joints(joints)
     steps = np.diff(skeleton.times[np.isfinite(skeleton.times)])
     expect(steps.size and (steps >= 0).all(), "its times are not in order")
     expect(0 < np.median(steps) <= LONGEST_FRAME, "its times are not in seconds")
