@@ -91,7 +91,7 @@ def test_a_moving_camera_and_an_empty_scene_get_messages(tmp_path):
     for frames, reason in ((panned, "moving camera"), (film(0 * TRUTH[:30]), "empty scene")):
         camera.write_video(tmp_path / "clip.mp4", frames, 30)
         with pytest.raises(NothingToScore, match=reason):
-            Templates().samples(read(tmp_path / "clip.mp4"))
+            Templates().samples(read(tmp_path / "clip.mp4", Reading(silhouettes="background")))
 
 
 def test_colour_frames_show_the_walkers_clothes(tmp_path):

@@ -27,6 +27,7 @@ READING_OPTIONS = {
     "aspect": (str, "The picture's shape, such as 16:9 or 1.778, if x and y run from 0 to 1."),
     "person": (str, "The ID of the person to follow, if several people walk."),
     "background": (Path, "A clip of the empty scene, for video."),
+    "silhouettes": (str, "Their source in a video: auto, background (subtraction) or pose."),
     "detector": (str, "A person detector on the model hub, for video."),
     "pose_estimator": (str, "The plugin that finds the joints in a video. By default, blazepose."),
     "pose_model": (Path, "Its networks: a .task file, MediaPipe's wheel or a folder."),

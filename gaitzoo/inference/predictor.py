@@ -14,6 +14,8 @@ from gaitzoo.inference.batches import Engine, SampleOutputs, forward_in_batches
 from gaitzoo.inference.bundle import Config
 from gaitzoo.inference.prediction import Prediction
 from gaitzoo.inputs import Samples, parse_input
+from gaitzoo.inputs.domain import silhouette_source
+from gaitzoo.inputs.pictures import PictureInput
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array, Skeleton
@@ -85,8 +87,12 @@ class Predictor:
         return self.forward(self.input.samples(recording).values).embeddings.mean(0)
 
     def reading(self, options: dict[str, Any]) -> Reading:
-        """The user's reading options. The training data's rate and estimator are the defaults."""
+        """The user's reading options. The defaults are as the training data was read."""
         as_trained = {"likely_fps": self.config.fps, "pose_estimator": self.config.pose_estimator}
+        if isinstance(self.input, PictureInput):
+            domains = self.config.domains
+            known = domains.trained.get("silhouettes", []) + domains.tested.get("silhouettes", [])
+            as_trained["silhouettes"] = silhouette_source(known)
         return reading_options(as_trained, options)
 
     def forward(self, samples: Array) -> SampleOutputs:

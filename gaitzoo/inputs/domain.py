@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gaitzoo.recordings import Skeleton
+from gaitzoo.recordings import Silhouettes, Skeleton
 
 Domain = dict[str, str]  # such as {"view": "side", "silhouettes": "filmed"}
 
@@ -11,6 +11,7 @@ ESTIMATOR, UNNAMED = "estimator", "unnamed"
 
 _TRAIN_ON_THEM = "train it on such recordings"
 _USE_3D = "use gait-tcn.gist"
+_MASKS_OF = "masks of "  # and an estimator's name. They are smoother than subtraction leaves them.
 
 # For each trait and value: what such recordings are called, and what to do about one.
 _WORDS = {
@@ -43,6 +44,19 @@ def estimator_of(skeleton: Skeleton) -> Domain:
     return {ESTIMATOR: skeleton.estimator} if skeleton.estimator else {}
 
 
+def origin_of(walker: Silhouettes) -> Domain:
+    """The trait that tells a pose estimator's silhouettes from given or subtracted ones."""
+    return {"silhouettes": _MASKS_OF + walker.estimator if walker.estimator else "filmed"}
+
+
+def silhouette_source(known: Sequence[str]) -> str:
+    """The reading option `silhouettes` that suits a model, from the values of that trait it has."""
+    by_pose = [value.startswith(_MASKS_OF) for value in known]
+    if not any(by_pose):
+        return "background"
+    return "auto" if "filmed" in known else "pose"
+
+
 def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
     """Say why a recording of an untested domain is declined, and what to do instead.
 
@@ -55,6 +69,10 @@ def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
         The reason.
     """
     found, advice = _words(trait, value)
+    if trait == "silhouettes" and value == "filmed" and silhouette_source(known) == "pose":
+        advice = "give the video itself, with --silhouettes pose"
+    if value.startswith(_MASKS_OF) and "filmed" in known:
+        advice = "film from a tripod, and give --silhouettes background"
     usual = " and ".join(_words(trait, each)[0] for each in known)
     return (
         f"untested domain: this model knows {usual}, and has not been shown to handle {found}. "
@@ -63,6 +81,9 @@ def unhandled(trait: str, value: str, known: Sequence[str]) -> str:
 
 
 def _words(trait: str, value: str) -> tuple[str, str]:
+    if value.startswith(_MASKS_OF):
+        found = f"silhouettes from the pose estimator {value.removeprefix(_MASKS_OF)}"
+        return found, "give the video to gait-tcn.gist-2d"
     if trait == "tracker":
         return f"a tracker of {value}", _USE_3D
     if trait == ESTIMATOR:

@@ -4,10 +4,11 @@ import numpy as np
 from pydantic import Field
 
 from gaitzoo.inputs.base import Samples
+from gaitzoo.inputs.domain import origin_of
 from gaitzoo.inputs.pictures import PictureInput, square
 from gaitzoo.recordings import Pictures, Recording
 from gaitzoo.vision.background import rgb
-from gaitzoo.vision.segmentation import find_walker
+from gaitzoo.vision.silhouettes import find_silhouettes
 
 
 class ColourFrames(PictureInput):
@@ -34,7 +35,7 @@ class ColourFrames(PictureInput):
         """Frames that are evenly spaced through the walk."""
         if not isinstance(recording, Pictures):
             raise self.refuse(recording)
-        walker = find_walker(recording)
+        walker = find_silhouettes(recording)
         chosen = np.linspace(0, len(walker.masks) - 1, self.most).round().astype(int)
         wanted = {float(walker.times[index]): index for index in chosen}
         pictures = []
@@ -46,4 +47,4 @@ class ColourFrames(PictureInput):
                 height, width = walker.masks[wanted[time]].shape
                 frame = square(frame[top : top + height, left : left + width])
             pictures.append(self.resize(rgb(frame)))
-        return Samples(np.stack(pictures))
+        return Samples(np.stack(pictures), domain=origin_of(walker))

@@ -12,7 +12,7 @@ from gaitzoo.core.settings import Settings
 from gaitzoo.gait.bouts import in_pieces
 from gaitzoo.gait.cycles import Cycle, RhythmSettings, cycles_of_spread
 from gaitzoo.inputs.base import Samples
-from gaitzoo.inputs.domain import Domain, tracker_of
+from gaitzoo.inputs.domain import Domain, origin_of, tracker_of
 from gaitzoo.inputs.pictures import PictureInput, square
 from gaitzoo.inputs.skeletons import SkeletonInput
 from gaitzoo.recordings import (
@@ -31,7 +31,7 @@ from gaitzoo.vision.checks import (
     nears_the_camera,
     silhouette_flag,
 )
-from gaitzoo.vision.segmentation import find_walker
+from gaitzoo.vision.silhouettes import find_silhouettes
 from gaitzoo.vision.templates import align, energy_image, leg_spread
 
 Span = tuple[float, float]  # a start and an end, in seconds
@@ -66,6 +66,7 @@ class Stepping:
         quality_flag: Why it is no walk, if it is none.
         frontal: Whether it is seen from the front or from behind.
         across: The body's place from the left of the picture, in its own heights.
+        origin: Where filmed silhouettes came from, as a trait of their domain.
     """
 
     frames: Array
@@ -75,6 +76,7 @@ class Stepping:
     quality_flag: str | None
     frontal: bool
     across: Array
+    origin: Domain
 
 
 class Templates(PictureInput, SkeletonInput):
@@ -154,11 +156,12 @@ class Templates(PictureInput, SkeletonInput):
             quality_flag=walker.quality_flag or silhouette_flag(frames, walker.times, self.checks),
             frontal=faces or nears_the_camera(walker, self.checks),
             across=walker.corners[:, 0] / height,
+            origin=origin_of(walker),
         )
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):
-            return find_walker(recording)
+            return find_silhouettes(recording)
         if isinstance(recording, Skeleton):
             return self._drawn(recording)
         if isinstance(recording, Silhouettes):
@@ -220,4 +223,4 @@ def _domain(recording: Recording, walk: Stepping) -> Domain:
         poses = f"{recording.positions.shape[-1]}D"
         # A drawing's proportions depend on where a tracker puts its joints.
         return {"silhouettes": "drawn", "view": "side", "poses": poses} | tracker_of(recording)
-    return {"silhouettes": "filmed", "view": "front" if walk.frontal else "side"}
+    return walk.origin | {"view": "front" if walk.frontal else "side"}

@@ -17,7 +17,7 @@ from gaitzoo.readers.choosing import reader_for, readers
 from gaitzoo.readers.dataframes import is_dataframe, write_dataframe
 from gaitzoo.readers.media.archives import in_archive, read_archived
 from gaitzoo.readers.media.video import read_media
-from gaitzoo.readers.options import Reading
+from gaitzoo.readers.options import Reading, with_silhouette_source
 from gaitzoo.recordings import Pictures, Recording
 
 __all__ = ["Reader", "Reading", "from_array", "from_frame", "is_dataframe", "read"]
@@ -42,7 +42,7 @@ def read(path: str | Path, reading: Reading | None = None) -> Recording:
     if isinstance(recording, Pictures) and not recording.are_masks:
         recording.detector = reading.detector
         recording.background = _background(reading.background) if reading.background else None
-    return recording
+    return with_silhouette_source(recording, reading)
 
 
 def from_frame(dataframe: Any, reading: Reading | None = None) -> Recording:

@@ -8,7 +8,7 @@ from gaitzoo.core.errors import RecordingError
 from gaitzoo.readers.format_file import TableFormat, load_format
 from gaitzoo.readers.media.images import as_bytes, from_frames
 from gaitzoo.readers.media.sound import mono
-from gaitzoo.readers.options import Reading
+from gaitzoo.readers.options import Reading, with_silhouette_source
 from gaitzoo.readers.skeletons.layouts import layouts_of
 from gaitzoo.readers.skeletons.poses import VALUES_A_JOINT, Poses, to_skeleton, unlabelled_poses
 from gaitzoo.recordings import Array, Recording, Sound
@@ -34,7 +34,7 @@ def from_array(array: Array, reading: Reading) -> Recording:
     if not holds_joints(array):
         frames = array[None] if array.ndim == 2 else array
         loaders = {str(index): partial(as_bytes, frame) for index, frame in enumerate(frames)}
-        return from_frames(loaders, reading)
+        return with_silhouette_source(from_frames(loaders, reading), reading)
     format = load_format(reading)
     joints = array.shape[-2]
     if len(format.joints) != joints:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from gaitzoo.core.settings import Settings, validate
-from gaitzoo.recordings import DEFAULT_FPS
+from gaitzoo.recordings import DEFAULT_FPS, Pictures, Recording
 
 HIGHEST_FPS = 2000  # of motion capture and high-speed cameras; a higher rate is a slip
 
@@ -32,12 +32,21 @@ class Reading(Settings):
     person: str | None = None  # the id of who to follow, if several people walk
     background: Path | None = None  # a clip or picture of the empty scene
     detector: str | None = None  # a person detector on the model hub, for video
+    silhouettes: Literal["auto", "background", "pose"] = "auto"  # their source, in a video
     pose_estimator: str | None = None  # the plugin that finds the joints in a video
     # Its networks: a .task file, the makers' wheel or a folder. No run stores where they were.
     pose_model: Path | None = Field(None, exclude=True)
     layout: str | None = None  # of the joints, where a file or an array does not name them
     rate: int | None = Field(None, gt=0)  # of the sound in an array
     pictures: Literal["auto", "masks", "colour", "energy"] = "auto"
+
+
+def with_silhouette_source(recording: Recording, reading: Reading) -> Recording:
+    """The recording, which if it is pictures is told where its silhouettes are to come from."""
+    if isinstance(recording, Pictures):
+        recording.silhouettes = reading.silhouettes
+        recording.pose_estimator, recording.pose_model = reading.pose_estimator, reading.pose_model
+    return recording
 
 
 def reading_options(*layers: dict[str, Any]) -> Reading:

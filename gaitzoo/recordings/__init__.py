@@ -44,6 +44,9 @@ class Pictures:
         person: Who to follow; afterwards, who was followed among several.
         sharp_frames: Like `frames`, but large enough for poses, if those are scaled down.
         guessed_fps: The rate behind the frames' times, if nothing stated it.
+        silhouettes: Where they come from: the reading option, as are the next two.
+        pose_estimator: The name of the one that would give them.
+        pose_model: Its networks.
     """
 
     frames: Callable[[], Iterator[Frame]]
@@ -56,6 +59,9 @@ class Pictures:
     person: str | None = None
     sharp_frames: Callable[[], Iterator[Frame]] | None = None
     guessed_fps: float | None = None
+    silhouettes: str = "auto"
+    pose_estimator: str | None = None
+    pose_model: Path | None = None
 
 
 @dataclass
@@ -67,6 +73,7 @@ class Silhouettes:
     corners: Array  # (T, 2): left and top
     notes: Notes = field(default_factory=Notes)
     quality_flag: str | None = None  # why the skeleton that they were drawn from is no walk
+    estimator: str | None = None  # the pose estimator whose masks they are, if any
 
 
 @dataclass

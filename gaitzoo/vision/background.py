@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.recordings import Array
 
 T = TypeVar("T")
@@ -26,6 +26,10 @@ _SMOOTHING = (2, 2)
 _SPECK = np.ones((2, 2), np.uint8)
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _CRACK = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 5))
+
+
+class NoBackground(NothingToScore):
+    """A clip shows no fixed, empty scene to subtract."""
 
 
 def spread_sample(items: Iterable[T], least: int) -> list[T]:

@@ -6,8 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from gaitzoo.core.errors import NothingToScore
 from gaitzoo.recordings import Array
+from gaitzoo.vision.background import NoBackground
 
 MOST_CORNERS = 80
 CORNER_QUALITY = 0.02  # of the strongest corner's
@@ -30,12 +30,12 @@ def check_camera(frames: list[Array]) -> None:
         frames: RGB frames from all through a clip.
 
     Raises:
-        NothingToScore: If the scene's corners move, and not only those on people.
+        NoBackground: If the scene's corners move, and not only those on people.
     """
     greys = [cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames]
     moves = [_scene_moves(before, after) for before, after in pairwise(greys)]
     if moves and np.mean(moves) > MOVING_FRAMES:
-        raise NothingToScore("moving camera: film from a tripod, or give masks or poses instead")
+        raise NoBackground("moving camera: film from a tripod, or give masks or poses instead")
 
 
 def _scene_moves(before: Array, after: Array) -> bool:

@@ -1,4 +1,4 @@
-"""From pictures to one walker's silhouettes."""
+"""One walker's silhouettes, from given masks or by background subtraction."""
 
 from collections.abc import Iterator
 
@@ -9,13 +9,13 @@ from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.readers.media.picture_kinds import grey
 from gaitzoo.recordings import Array, Frame, Notes, Pictures, Silhouettes, count
 from gaitzoo.tracking.choice import choose_walker, ids_of
-from gaitzoo.vision.background import Background, rgb, spread_sample
-from gaitzoo.vision.bodies import Masks, Track, usual_height
+from gaitzoo.vision.background import Background, NoBackground, rgb, spread_sample
+from gaitzoo.vision.bodies import Track, usual_height
 from gaitzoo.vision.camera_motion import check_camera
 from gaitzoo.vision.detector import confined
 from gaitzoo.vision.reflections import without_reflection
 from gaitzoo.vision.tracking import track_bodies
-from gaitzoo.vision.usable_frames import apart_from, of_usual_size, wholly_in_view
+from gaitzoo.vision.usable_frames import usable_silhouettes
 from gaitzoo.vision.walkers import SMALLEST_WALKER, find_walkers, prominence, travel
 
 SAMPLED_FRAMES = 12  # of a clip, whose median is the empty scene
@@ -42,8 +42,8 @@ def find_walker(pictures: Pictures) -> Silhouettes:
         The walker's silhouettes.
 
     Raises:
-        NothingToScore: If nobody is in view, the camera moves, the walker cannot be told from the
-            background, or several people walk and none was chosen.
+        NoBackground: If the camera moves, or the walker stays in one place.
+        NothingToScore: If nobody is in view, or several people walk and none was chosen.
         RecordingError: If the frames cannot be read, or `person` is nobody's id.
     """
     notes = pictures.notes
@@ -67,12 +67,7 @@ def find_walker(pictures: Pictures) -> Silhouettes:
     count(notes, "other people or moving things left out", len(tracks) - len(passes))
     seen = {body.time for track in passes for body in track}
     count(notes, "frames without the walker", frames - len(seen))
-    kept = _usable_bodies(passes, others, notes)
-    if not kept:
-        raise NothingToScore("nobody is ever wholly in view")
-    times = np.array([body.time for body in kept])
-    corners = np.array([(body.box.left, body.box.top) for body in kept])
-    return Silhouettes(Masks(kept), times, corners, notes)
+    return usable_silhouettes(passes, others, notes)
 
 
 def _sizeable(tracks: list[Track]) -> list[Track]:
@@ -92,19 +87,6 @@ def _cut_at_floor(track: Track, notes: Notes) -> Track:
         return track
     count(notes, "frames with a reflection in the floor cut off", len(cut))
     return cut
-
-
-def _usable_bodies(passes: list[Track], others: list[Track], notes: Notes) -> Track:
-    """The frames of a walker's passes that show them wholly, and apart from the `others`."""
-    kept: Track = []
-    for track in passes:
-        whole = wholly_in_view(track)
-        usable = of_usual_size(apart_from(others, whole)) if whole else []
-        count(notes, "frames with the walker partly out of the picture", len(track) - len(whole))
-        count(notes, "frames with a broken or merged silhouette", len(whole) - len(usable))
-        end = kept[-1].time if kept else -np.inf  # two passes can overlap for a moment
-        kept += [body for body in usable if body.time > end]
-    return kept
 
 
 def _check_travel(tracks: list[Track], frames: int) -> None:
@@ -127,7 +109,7 @@ def _check_travel(tracks: list[Track], frames: int) -> None:
         if body.box.left - reach < middle < body.box.right + reach
     }
     if len(there) > ONE_PLACE * frames:
-        raise NothingToScore(
+        raise NoBackground(
             "the walker stays in one place in the picture, as on a treadmill or when walking "
             "toward the camera: give --background with a clip of the empty scene, or use poses"
         )

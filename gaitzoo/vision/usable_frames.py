@@ -5,7 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from gaitzoo.vision.bodies import Body, Track, times_of
+from gaitzoo.core.errors import NothingToScore
+from gaitzoo.recordings import Notes, Silhouettes, count
+from gaitzoo.vision.bodies import Body, Masks, Track, times_of
 
 AROUND = 15  # frames on each side: half a cycle or so, over which the usual size is judged
 CROPPED = 0.9  # of the picture's height: a body that fills this much was cropped to fit
@@ -13,6 +15,27 @@ ALWAYS = 0.9  # of the frames: an edge that is touched this often is how the wal
 TOE_CONTACT = 0.2  # of a cropped body's height: how much of it may touch the picture's side
 USUAL_HEIGHT = (0.8, 1.2)  # of the median of the frames around
 USUAL_AREA = (0.5, 1.6)
+
+
+def usable_silhouettes(passes: list[Track], others: list[Track], notes: Notes) -> Silhouettes:
+    """The frames of a walker's passes that show them wholly, and apart from the `others`.
+
+    Raises:
+        NothingToScore: If there are none.
+    """
+    kept: Track = []
+    for track in passes:
+        whole = wholly_in_view(track)
+        usable = of_usual_size(apart_from(others, whole)) if whole else []
+        count(notes, "frames with the walker partly out of the picture", len(track) - len(whole))
+        count(notes, "frames with a broken or merged silhouette", len(whole) - len(usable))
+        end = kept[-1].time if kept else -np.inf  # two passes can overlap for a moment
+        kept += [body for body in usable if body.time > end]
+    if not kept:
+        raise NothingToScore("nobody is ever wholly in view")
+    times = np.array([body.time for body in kept])
+    corners = np.array([(body.box.left, body.box.top) for body in kept])
+    return Silhouettes(Masks(kept), times, corners, notes)
 
 
 def wholly_in_view(track: Track) -> Track:
