@@ -20,7 +20,6 @@ from gaitzoo.recordings import Array, Frame, Pictures, Silhouettes
 from gaitzoo.recordings.positions import seen_only
 from gaitzoo.vision.silhouettes import find_silhouettes
 
-SOURCES = ("background", "pose")
 LEG_JOINTS = [f"{side}_{joint}" for side in ("left", "right") for joint in ("knee", "ankle")]
 OPENPOSE_WIDTH = 1920  # pixels of the pictures that its tables are in
 SWAY, SWAY_HERTZ = 0.01, (0.7, 1.1)  # of the picture's width; across, and up and down
@@ -29,7 +28,12 @@ SHINE = 0.4  # a reflection's opacity
 # In leg lengths from OpenPose's nearest bone. Loose clothes and feet lie within it.
 STRAY = 0.3
 CLOSE_CADENCE = 0.05
-CAMERAS = ("fixed", "hand-held", "panning", "following")
+FIXED = list(product(["fixed"], ["background", "pose", "auto"]))  # cameras and sources
+MOVING = list(product(["hand-held", "panning", "following"], ["background", "auto"]))
+SHINY = list(product(["fixed, shiny floor"], ["background", "pose"]))
+MOVED_EVERY = 3  # of the videos of `koa-pd-nm`, one in so many is also seen by moving cameras
+
+Trial = tuple[str, str]
 
 
 @dataclass
@@ -58,7 +62,9 @@ class Clip:
                 yield time, cv2.warpAffine(frame, move, size, borderMode=cv2.BORDER_REPLICATE)
 
         try:
-            walker = find_silhouettes(Pictures(frames, silhouettes=source))
+            walker = find_silhouettes(
+                Pictures(frames, silhouettes=source), Templates().shows_cycles
+            )
         except NothingToScore:
             return None
         numbers = np.searchsorted([time for time, _ in self.frames], walker.times)
@@ -98,7 +104,7 @@ def against_joints(walker: Silhouettes, skeleton: gaitzoo.Skeleton, scale: float
     return np.mean(scores, axis=0) if scores else np.full(2, np.nan)
 
 
-def koa_scores(path: Path) -> Iterator[tuple[tuple[str, str], list[float] | None]]:
+def koa_scores(path: Path, trials: list[Trial]) -> Iterator[tuple[Trial, list[float] | None]]:
     skeleton = gaitzoo.read(real(f"koa-pd-nm/openpose/{path.stem}.csv"))
     true_cadence = gaitzoo.measure(skeleton).analysis.summaries["cadence"].value
     skeleton.positions = seen_only(skeleton.positions)
@@ -108,7 +114,7 @@ def koa_scores(path: Path) -> Iterator[tuple[tuple[str, str], list[float] | None
     pelvis = scale * skeleton.select(["pelvis"])[:, 0, 0]
     seen = np.isfinite(pelvis)
     clip = Clip(frames, smooth_path(frames, skeleton.times[seen], pelvis[seen]))
-    for camera, source in product(CAMERAS, SOURCES):
+    for camera, source in trials:
         walker = clip.walker(camera, source)
         if walker is None or len(walker.masks) < Templates().checks.least_frames:
             yield (camera, source), None
@@ -123,16 +129,16 @@ def smooth_path(frames: list[Frame], times: Array, across: Array) -> Array:
     return path(np.clip([time for time, _ in frames], times[0], times[-1]))
 
 
-def casia_b_scores(path: Path) -> Iterator[tuple[tuple[str, str], list[float] | None]]:
+def casia_b_scores(path: Path) -> Iterator[tuple[Trial, list[float] | None]]:
     """The reference shares its method with one source, and so favours that one."""
     empty = path.with_name("001-bkgrd-090.avi")
     truth = find_silhouettes(gaitzoo.read(path, background=empty, silhouettes="background"))
     frames = list(gaitzoo.read(path).frames())
     middles = truth.corners[:, 0] + [mask.shape[1] / 2 for mask in truth.masks]
     across = smooth_path(frames, truth.times, middles)
-    clips = dict.fromkeys(CAMERAS, Clip(frames, across))
-    clips["fixed, shiny floor"] = Clip(on_a_shiny_floor(frames, truth), across)
-    for (camera, clip), source in product(clips.items(), SOURCES):
+    dull, shiny = Clip(frames, across), Clip(on_a_shiny_floor(frames, truth), across)
+    for camera, source in FIXED + SHINY + MOVING:
+        clip = shiny if (camera, source) in SHINY else dull
         walker = clip.walker(camera, source)
         if walker is None or not np.isin(walker.times, truth.times).any():
             yield (camera, source), None
@@ -170,26 +176,31 @@ def against_masks(walker: Silhouettes, truth: Silhouettes) -> tuple[float, float
 
 
 def summary(paths: list[Path], scores_of: Callable, columns: list[str]) -> str:
-    results: dict[tuple[str, str], list] = {}
+    results: dict[Trial, list] = {}
     for path in paths:
         for key, scores in scores_of(path):
-            results.setdefault(key, []).extend([scores] if scores else [])
+            results.setdefault(key, []).append(scores)
     rows = []
-    for key, scores in results.items():
+    for key, tried in results.items():
+        scores = [own for own in tried if own]
         cells = ["", "", "", ""]
         if scores:
             first, second, errors = np.array(scores).T
             counts = np.isfinite(errors).sum(), (errors <= CLOSE_CADENCE).sum()
             cells = [f"{np.nanmean(first):.1%}", f"{np.nanmean(second):.1%}", *map(str, counts)]
-        rows.append([*key, len(scores), *cells])
-    header = ["Camera", "Source", f"Clips of {len(paths)} with silhouettes", *columns]
+        rows.append([*key, len(tried), len(scores), *cells])
+    header = ["Camera", "Source", "Clips", "With silhouettes", *columns]
     return table([*header, "With a cycle", f"Cadence within {CLOSE_CADENCE:.0%}"], rows)
 
 
 def koa_table() -> str:
     """Each source against OpenPose, on the videos of `koa-pd-nm`."""
     paths = sorted(real("koa-pd-nm/videos").glob("*.mp4"))
-    return summary(paths, koa_scores, ["Knees and ankles on the mask", "Mask far from the body"])
+
+    def scores_of(path: Path) -> Iterator:
+        return koa_scores(path, FIXED + MOVING if path in paths[::MOVED_EVERY] else FIXED)
+
+    return summary(paths, scores_of, ["Knees and ankles on the mask", "Mask far from the body"])
 
 
 def casia_b_table() -> str:

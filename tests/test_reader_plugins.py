@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import ROOT, masks, python, save_frames, skeleton
+from markers import labelled, marked, write_trc
 
 import gaitzoo
 from gaitzoo.core import parallel, registry
@@ -150,6 +151,9 @@ def example_for(name, demo):
         if name == "gait-ist":
             (folder / "001.png").rename(folder / "full.png")
         return folder / "001.png" if name == "picture" else folder
+    if name == "markers":
+        legs = "asis=?ASI, psis=?PSI, knee_lateral=?KNE, ankle_lateral=?ANK, heel=?HEE, toe=?TOE"
+        return write_trc(labelled(marked()[1], legs))
     if name == "openpose":
         Path("poses").mkdir()
         for k, pose in enumerate(np.array(points)[:9, :, [0, 2]] * 100):

@@ -73,6 +73,25 @@ def test_the_masks_are_the_estimators_own_and_in_their_place(body, source):
         assert input.samples(clip).domain["silhouettes"] == "masks of clothes"
 
 
+def test_auto_takes_pose_masks_that_show_cycles_where_subtraction_shows_none():
+    frames = frames_of(PASSING)
+    for frame, body in zip(frames, PASSING, strict=True):  # a coloured shadow hides the legs
+        rows, columns = np.nonzero(body)
+        middle = round(columns[rows < 55].mean())
+        shadow = np.s_[rows.min() : rows.max(), max(middle - 14, 0) : middle + 14]
+        frame[shadow][body[shadow] <= 127] = (150, 0, 0)
+
+    def walk(**options):
+        return Templates().stepping(gaitzoo.read(frames, pictures="colour", **options))
+
+    clear = Templates().stepping(gaitzoo.read(PASSING))
+    found = walk(pose_estimator="clothes")
+    assert found.origin == {"silhouettes": "masks of clothes"}
+    assert found.cycles[0].span == pytest.approx(clear.cycles[0].span, abs=0.1)
+    for options in ({"silhouettes": "background"}, {"pose_model": "absent.task"}):
+        assert walk(**options).origin == {"silhouettes": "filmed"}
+
+
 def test_person_chooses_whose_masks_are_kept():
     other = PASSING[::-1]
     frames = frames_of(PASSING)

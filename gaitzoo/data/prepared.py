@@ -25,6 +25,7 @@ from gaitzoo.inputs.domain import ESTIMATOR, Domain
 from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import readers
 from gaitzoo.recordings import Array
+from gaitzoo.vision.silhouettes import is_estimator_at_hand
 from gaitzoo.weights import EVENT_TIMERS
 
 # The code that decides what the samples are.
@@ -120,7 +121,8 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
                 content.update(values.tobytes())
                 yield values
 
-    name = f"{family}-{fingerprint(keys)}"
+    # A video that was skipped for want of the pose estimator is tried again once that is there.
+    name = f"{family}-{fingerprint(keys, is_estimator_at_hand(reading.pose_model))}"
     stored = cached(name, make, lambda: {"rows": facts, "content": content.hexdigest()})
     identities = [estimator.identity if estimator else None for estimator in estimators]
     return _usable(rows, digests, identities, stored)

@@ -159,9 +159,16 @@ class Templates(PictureInput, SkeletonInput):
             origin=origin_of(walker),
         )
 
+    def shows_cycles(self, walker: Silhouettes) -> bool:
+        """Whether these silhouettes are a walk in which a gait cycle is found."""
+        if len(walker.masks) < self.checks.least_frames:
+            return False
+        walk = self.stepping(walker)
+        return bool(walk.cycles) and not walk.quality_flag
+
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):
-            return find_silhouettes(recording)
+            return find_silhouettes(recording, self.shows_cycles)
         if isinstance(recording, Skeleton):
             return self._drawn(recording)
         if isinstance(recording, Silhouettes):

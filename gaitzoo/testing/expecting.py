@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from gaitzoo.gait.angles import OPTIONAL_JOINTS
 from gaitzoo.recordings.joints import LAYOUTS
 
 
@@ -19,7 +20,7 @@ def expect(holds: Any, otherwise: str) -> None:
 
 def expect_known_joints(joints: Sequence[str]) -> None:
     """Fail the check unless each name is one of gaitzoo's, and is given once."""
-    known = {joint for layout in LAYOUTS.values() for joint in layout}
+    known = {joint for layout in LAYOUTS.values() for joint in layout} | set(OPTIONAL_JOINTS)
     strange = [joint for joint in joints if joint not in known]
     expect(not strange, f"gaitzoo has no joints named {strange}: use names such as left_knee")
     expect(len(set(joints)) == len(joints), "it names a joint twice")
