@@ -160,11 +160,11 @@ class Templates(PictureInput, SkeletonInput):
         )
 
     def shows_cycles(self, walker: Silhouettes) -> bool:
-        """Whether these silhouettes are a walk in which a gait cycle is found."""
+        """Whether these silhouettes are a walk, seen from the side, in which a gait cycle is found."""
         if len(walker.masks) < self.checks.least_frames:
             return False
         walk = self.stepping(walker)
-        return bool(walk.cycles) and not walk.quality_flag
+        return bool(walk.cycles) and not walk.quality_flag and not walk.frontal
 
     def _silhouettes(self, recording: Recording) -> Silhouettes:
         if isinstance(recording, Pictures):

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from gaitzoo.core.console import bar
 from gaitzoo.core.errors import GaitzooError
+from gaitzoo.core.parallel import stop_if_unwanted
 from gaitzoo.recordings import Array, Frame, Notes, Pictures, Silhouettes, count
 from gaitzoo.tracking.tracker import LOST_AFTER
 from gaitzoo.vision.bodies import Body, Track, find_bodies
@@ -69,13 +71,15 @@ def _everyone(pictures: Pictures, estimator: PoseEstimator) -> tuple[Sightings, 
     def frames() -> Iterator[Frame]:
         nonlocal shape
         for time, frame in pictures.frames():
+            stop_if_unwanted()
             times.append(time)
             shape = frame.shape[:2]
             yield time, frame
 
-    sightings = find_poses(
-        Pictures(frames), estimator, on_mask=lambda pose: bodies.append(_body(pose, shape))
-    )
+    with bar("Finding silhouettes", None):
+        sightings = find_poses(
+            Pictures(frames), estimator, on_mask=lambda pose: bodies.append(_body(pose, shape))
+        )
     timed = [
         body and replace(body, time=times[frame])
         for body, frame in zip(bodies, sightings.frames, strict=True)
