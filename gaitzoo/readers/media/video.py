@@ -183,8 +183,8 @@ def _decode(
             time = stamp / slowed_by
             if time - last_kept >= SHORTEST_INTERVAL:
                 last_kept = time
-                picture = scaler.reformat(frame, *size, "rgb24", interpolation="AREA").to_ndarray()
-                yield time, _as_displayed(picture, matrix)
+                rgb = scaler.reformat(frame, *size, "rgb24", interpolation="AREA", threads=1)
+                yield time, _as_displayed(rgb.to_ndarray(), matrix)
 
 
 class Extent(NamedTuple):

@@ -1,16 +1,16 @@
 """The built-in pose estimator: the networks of MediaPipe's BlazePose, run without MediaPipe."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import xxhash
 
 from gaitzoo.recordings import Frame
 from gaitzoo.vision.poses.estimator import Pose, PoseEstimator
 from gaitzoo.vision.poses.model_files import blazepose_networks
 from gaitzoo.vision.poses.networks import JOINTS, Detector, Landmarker
 from gaitzoo.vision.poses.pursuit import Pursuit
-
-DIGEST_LETTERS = 16
 
 
 class BlazePose(PoseEstimator):
@@ -29,7 +29,7 @@ class BlazePose(PoseEstimator):
     def __init__(self, model: Path | None = None) -> None:
         super().__init__(model)
         detector, landmarks = blazepose_networks(model)
-        self._digest = hashlib.sha256(detector + landmarks).hexdigest()[:DIGEST_LETTERS]
+        self._digest = xxhash.xxh3_64_hexdigest(detector + landmarks)
         self._detector = Detector(detector)
         self._landmarkers = {masks: Landmarker(landmarks, masks) for masks in (False, True)}
 
@@ -40,4 +40,7 @@ class BlazePose(PoseEstimator):
 
     def estimate(self, frames: Iterable[Frame], masks: bool = False) -> Iterator[list[Pose]]:
         """Find people now and then, and follow each forward and back from there."""
-        return Pursuit(self._detector, self._landmarkers[masks]).run(frames)
+        landmarker = self._landmarkers[masks]
+        with ThreadPoolExecutor(1) as loader:
+            loader.submit(landmarker.network.prepare)  # if it fails, its first run says why
+            yield from Pursuit(self._detector, landmarker).run(frames)

@@ -5,6 +5,7 @@ import numpy as np
 from gaitzoo.core.errors import NothingToScore
 from gaitzoo.gait.swaps import mend_swaps
 from gaitzoo.recordings import Array, Skeleton, count
+from gaitzoo.recordings.joints import opposites
 from gaitzoo.tracking.people import follow_walker
 from gaitzoo.vision.poses.alternation import alternate_legs
 from gaitzoo.vision.poses.sightings import Sightings
@@ -27,7 +28,13 @@ def follow(sightings: Sightings, person: str | None = None) -> Skeleton:
         NothingToScore: If nobody is there, or several people walk and none was chosen.
         RecordingError: If `person` is not there.
     """
-    return mend_swaps(alternate_legs(choose_rows(sightings, person)[1]))
+    _, walker = choose_rows(sightings, person)
+    mended = mend_swaps(alternate_legs(walker))
+    # A joint that changed sides takes its confidence with it.
+    stayed = np.isclose(mended.positions, walker.positions, equal_nan=True).all(-1)
+    confidence = np.asarray(walker.confidence)
+    mended.confidence = np.where(stayed, confidence, confidence[:, opposites(walker.joints)])
+    return mended
 
 
 def choose_rows(sightings: Sightings, person: str | None = None) -> tuple[Array, Skeleton]:

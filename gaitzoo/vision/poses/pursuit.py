@@ -21,6 +21,7 @@ from gaitzoo.vision.poses.search import Search
 MOST_PEOPLE = 4  # at once, since each costs a run of the network in every frame
 # Frames are held back, so that whoever is found can be followed back to where they came in.
 LOOK_BACK = 1.0  # seconds
+LOOK_BACK_WHILE_FOLLOWING = 0.3  # since a second person is rare, and fresh memory is slow
 LOOK_BACK_BYTES = 2**28
 # In seconds:
 GRACE = 0.15  # for which someone who was lost is looked for where they should be
@@ -117,7 +118,8 @@ class Pursuit:
             return False
         first, last = self._held[0], self._held[-1]
         size = len(self._held) * last.picture.nbytes
-        return last.time - first.time > LOOK_BACK or size > LOOK_BACK_BYTES
+        seconds = LOOK_BACK_WHILE_FOLLOWING if first.bodies else LOOK_BACK
+        return last.time - first.time > seconds or size > LOOK_BACK_BYTES
 
     def _goes_on(self, trail: Trail, moment: _Moment) -> bool:
         """Follow a trail into a frame, and say whether to try the next one too."""

@@ -26,7 +26,7 @@ SETTINGS = {
     "INFERENCE_NUM_THREADS": 1,  # a small network gains little from more, and decoding needs a core
     "ENABLE_CPU_PINNING": False,  # or else every process would take the same core
 }
-_LOADING = threading.Lock()
+_IMPORTING = threading.Lock()
 
 
 class Network:
@@ -43,6 +43,7 @@ class Network:
     def __init__(self, tflite: bytes, darkest: float, outputs: Sequence[Shape]) -> None:
         self.tflite, self.darkest, self.outputs = tflite, darkest, outputs
         self._compiled: Any = None
+        self._loading = threading.Lock()
         self._this_thread = threading.local()
 
     def __call__(self, picture: Array) -> list[Array]:
@@ -52,13 +53,17 @@ class Network:
             GaitzooError: If OpenVINO is not installed, or the file is not such a network.
         """
         if not hasattr(self._this_thread, "request"):
-            with _LOADING:
-                self._compiled = self._compiled or self._load()
+            self.prepare()
             self._this_thread.request = self._compiled.create_infer_request()
         request = self._this_thread.request
         request.get_input_tensor().data[0] = picture
         request.infer(share_outputs=True)
         return [tensor.data[0].copy() for tensor in request.output_tensors]
+
+    def prepare(self) -> None:
+        """Load it now, which takes as long as some twenty runs."""
+        with self._loading:
+            self._compiled = self._compiled or self._load()
 
     def _load(self) -> Any:
         """Compile it, unless that was done before for this processor."""
@@ -116,16 +121,17 @@ def import_openvino() -> Any:
     Raises:
         GaitzooError: If it is not installed.
     """
-    if "openvino" in sys.modules:
-        return sys.modules["openvino"]
-    sys.modules[REPORTING_MODULE] = None  # type: ignore[assignment]  # makes its import fail
-    try:
-        import openvino
-    except ImportError:
-        raise GaitzooError("Poses from video need: pip install 'gaitzoo[pose]'") from None
-    finally:
-        del sys.modules[REPORTING_MODULE]
-    return openvino
+    with _IMPORTING:
+        if sys.modules.get("openvino"):
+            return sys.modules["openvino"]
+        sys.modules[REPORTING_MODULE] = None  # type: ignore[assignment]  # makes its import fail
+        try:
+            import openvino
+        except ImportError:
+            raise GaitzooError("Poses from video need: pip install 'gaitzoo[pose]'") from None
+        finally:
+            del sys.modules[REPORTING_MODULE]
+        return openvino
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from gaitzoo.recordings import Array, Frame, Pictures
 from gaitzoo.vision.poses.estimator import Pose, PoseEstimator
 
 Size = tuple[int, int]  # width and height
+
+FRAMES_AHEAD = 8  # decoded before they are needed, to even out slow frames
 
 
 @dataclass
@@ -60,7 +63,7 @@ def find_poses(
     waiting: deque[tuple[float, Size]] = deque()  # frames that the estimator has not yet answered
 
     def noted_frames() -> Iterator[Frame]:
-        for time, picture in frames_for_poses(pictures):
+        for time, picture in _read_ahead(frames_for_poses(pictures)):
             waiting.append((time, (picture.shape[1], picture.shape[0])))
             yield time, picture
 
@@ -102,3 +105,12 @@ def frames_for_poses(pictures: Pictures) -> Iterator[Frame]:
             raise RecordingError("its frames differ in size")
         is_grey = picture.ndim == 2
         yield time - start, np.dstack([picture] * 3) if is_grey else picture
+
+
+def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """The same frames, decoded in another thread while the estimator works."""
+    with ThreadPoolExecutor(1) as decoder:
+        coming = deque(decoder.submit(next, frames, None) for _ in range(FRAMES_AHEAD))
+        while (frame := coming.popleft().result()) is not None:
+            coming.append(decoder.submit(next, frames, None))
+            yield frame
