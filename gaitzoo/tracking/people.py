@@ -87,7 +87,15 @@ def follow_walker(everyone: Skeleton, ids: Array | None, wanted: str | None) -> 
         NothingToScore: If several people walk and none is `wanted`.
         RecordingError: If `wanted` is not in the file.
     """
-    people = _people(everyone, ids)
+    return _follow(everyone, _people(everyone, ids), wanted)
+
+
+def follow_tracked(everyone: Skeleton, numbers: Array, wanted: str | None) -> Array:
+    """As `follow_walker`, for rows that `number_people` has already given to people."""
+    return _follow(everyone, _grouped(everyone, np.arange(len(numbers)), numbers), wanted)
+
+
+def _follow(everyone: Skeleton, people: list[_Rows], wanted: str | None) -> Array:
     walker = choose_walker(people, wanted) or _likeliest(people)
     if len(people) == 1:
         return people[0].rows
@@ -120,6 +128,11 @@ def _people(everyone: Skeleton, ids: Array | None) -> list[_Rows]:
         people = number_people(poses, times)
         if ids is not None:
             count(everyone.notes, "its ids pass from person to person, so new ones are given", 1)
+    return _grouped(everyone, rows, people)
+
+
+def _grouped(everyone: Skeleton, rows: Array, people: Array) -> list[_Rows]:
+    """Some rows, gathered by the id of each."""
     order = np.argsort(people, kind="stable")
     names, starts = np.unique(people[order], return_index=True)
     groups = zip(names, np.split(rows[order], starts[1:]), strict=True)

@@ -25,6 +25,7 @@ APART = 0.1  # leg lengths. Closer ankles are passing, and are left to `mend_swa
 QUICKEST_STRIDE = 0.85
 UNEVEN = 0.35  # a step whose time differs more from the usual one may be no step, or two
 STEPS_TO_OVERRULE = 2.5  # so many steps of steady labels outweigh one turn that the legs must take
+GUESSED_SIDES = 0.15  # of the frames relabelled. Labels that are pure chance need about 0.35.
 
 
 def alternate_legs(skeleton: Skeleton) -> Skeleton:
@@ -49,6 +50,8 @@ def alternate_legs(skeleton: Skeleton) -> Skeleton:
             pair = [skeleton.joints.index(joint) for joint in both(part)]
             positions[np.ix_(swapped, pair)] = positions[np.ix_(swapped, pair[::-1])]
     count(skeleton.notes, "frames whose legs were relabelled, to step in turn", len(swapped))
+    if len(swapped) > GUESSED_SIDES * len(frames):
+        count(skeleton.notes, "the legs look alike, so left and right may be exchanged", 1)
     return replace(skeleton, positions=positions)
 
 

@@ -1,16 +1,22 @@
 """From everyone in a video to one walker's skeleton."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore
 from gaitzoo.gait.swaps import mend_swaps
 from gaitzoo.recordings import Array, Skeleton, count
 from gaitzoo.recordings.joints import opposites
-from gaitzoo.tracking.people import follow_walker
+from gaitzoo.recordings.positions import is_seen
+from gaitzoo.tracking.people import follow_tracked
+from gaitzoo.tracking.poses import number_people
 from gaitzoo.vision.poses.alternation import alternate_legs
 from gaitzoo.vision.poses.sightings import Sightings
 
 NOBODY = "empty scene: nobody was found in the video"
+FLICKER = 0.25  # seconds: whoever is seen for less was a shape in the scene
+LEAST_JOINTS = 2  # in the picture: fewer have no size to be tracked by
 
 
 def follow(sightings: Sightings, person: str | None = None) -> Skeleton:
@@ -39,15 +45,30 @@ def follow(sightings: Sightings, person: str | None = None) -> Skeleton:
 
 def choose_rows(sightings: Sightings, person: str | None = None) -> tuple[Array, Skeleton]:
     """The first half of `follow`: the walker's rows of `sightings`, and their unmended skeleton."""
-    positions = sightings.positions.astype(float)
-    inside = ((positions >= 0) & (positions <= sightings.size)).all(-1)
-    if not inside.any():
-        raise NothingToScore(NOBODY)
-    positions[~inside] = np.nan
-    walker = Skeleton(positions, sightings.joints, sightings.times[sightings.frames])
+    inside = ((sightings.positions >= 0) & (sightings.positions <= sightings.size)).all(-1)
+    positions = np.where(inside[..., None], sightings.positions.astype(float), np.nan)
+    times = sightings.times[sightings.frames]
     with np.errstate(all="ignore"):  # two poses may have no joint in common
-        rows = follow_walker(walker, None, person)
-    walker.positions, walker.times = positions[rows], walker.times[rows]
-    walker.confidence = np.where(inside, sightings.confidence, 0)[rows]
-    count(walker.notes, "frames with joints outside the picture", (~inside[rows]).any(1).sum())
+        rows, numbers = _lasting_people(positions, times)
+        if not len(rows):
+            raise NothingToScore(NOBODY)
+        everyone = Skeleton(positions[rows], sightings.joints, times[rows])
+        rows = rows[follow_tracked(everyone, numbers, person)]
+    confidence = np.where(inside, sightings.confidence, 0)[rows]
+    walker = replace(everyone, positions=positions[rows], times=times[rows], confidence=confidence)
+    is_outside = np.isfinite(sightings.positions).all(-1) & ~inside
+    count(walker.notes, "frames with joints outside the picture", is_outside[rows].any(1).sum())
     return rows, walker
+
+
+def _lasting_people(positions: Array, times: Array) -> tuple[Array, Array]:
+    """The rows of those who are seen for more than a flicker, and their numbers from 1."""
+    rows = np.flatnonzero(is_seen(positions).sum(1) >= LEAST_JOINTS)
+    if not len(rows):
+        return rows, rows
+    numbers = number_people(positions[rows], times[rows])
+    _, firsts = np.unique(numbers, return_index=True)
+    _, lasts = np.unique(numbers[::-1], return_index=True)
+    seconds = times[rows[::-1][lasts]] - times[rows[firsts]]
+    lasting = (seconds >= FLICKER)[numbers - 1]
+    return rows[lasting], np.unique(numbers[lasting], return_inverse=True)[1] + 1

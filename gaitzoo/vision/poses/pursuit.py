@@ -118,7 +118,7 @@ class Pursuit:
             return False
         first, last = self._held[0], self._held[-1]
         size = len(self._held) * last.picture.nbytes
-        seconds = LOOK_BACK_WHILE_FOLLOWING if first.bodies else LOOK_BACK
+        seconds = LOOK_BACK_WHILE_FOLLOWING if last.bodies else LOOK_BACK
         return last.time - first.time > seconds or size > LOOK_BACK_BYTES
 
     def _goes_on(self, trail: Trail, moment: _Moment) -> bool:

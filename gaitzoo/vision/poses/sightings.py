@@ -13,7 +13,7 @@ from gaitzoo.vision.poses.estimator import Pose, PoseEstimator
 
 Size = tuple[int, int]  # width and height
 
-FRAMES_AHEAD = 8  # decoded before they are needed, to even out slow frames
+FRAMES_AHEAD = 6  # decoded before they are needed, to even out slow frames
 
 
 @dataclass
