@@ -36,6 +36,10 @@ class Crop:
         """Points (..., 2) that run from 0 to 1 across the crop, in pixels of the picture."""
         return (points - 0.5) * self.side + self.middle
 
+    def from_picture(self, points: Array) -> Array:
+        """Undo `to_picture`."""
+        return (points - self.middle) / self.side + 0.5
+
     def paste(self, values: Array, width: int, height: int) -> tuple[Array, tuple[int, int]]:
         """Undo `cut` for a square of floats: the part within the picture, and its left and top."""
         corners = self.to_picture(np.array([[0, 0], [1, 1]])).round().astype(int)

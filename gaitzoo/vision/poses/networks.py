@@ -1,22 +1,30 @@
 """BlazePose's two networks, and what their numbers mean. The sizes are MediaPipe's."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from gaitzoo.recordings import Array
-from gaitzoo.recordings.joints import LAYOUTS
+from gaitzoo.recordings.joints import LAYOUTS, both
 from gaitzoo.vision.poses.crops import Crop
 from gaitzoo.vision.poses.estimator import Pose
 from gaitzoo.vision.poses.runtime import Network, Shape
 
 JOINTS = LAYOUTS["mediapipe"]
 BELOW_HEAD = slice(JOINTS.index("left_shoulder"), len(JOINTS))  # faces are often blurred out
+# (5, 2 sides): the joints along a line from head to foot.
+LIMBS = np.array(
+    [JOINTS.index(joint) for joint in both("ear", "shoulder", "hip", "knee", "ankle")]
+).reshape(-1, 2)
+BODY_WIDTH = 0.14  # crop sides
 MARGIN = 1.25  # a crop's side, in diameters of the circle around the body
 
 DETECTOR_PIXELS = 224
 ANCHOR_GRIDS = ((28, 2), (14, 2), (7, 6))  # cells along a side, and anchors in each cell
-LEAST_DETECTION = 0.5
+LEAST_DETECTION = 0.35  # lower than MediaPipe's 0.5, since the landmark network then checks it
 SAME_DETECTION = 0.15  # crop sides between the hips of two detections of one person
 
 LANDMARK_PIXELS = 256
@@ -49,9 +57,15 @@ class Detector:
         self.anchors = anchors()
         self.network = Network(tflite, -1, [(len(self.anchors), 12), (len(self.anchors), 1)])
 
-    def __call__(self, picture: Array, tile: Crop) -> list[Crop]:
-        """A crop around each person in one part of a picture, the surest first."""
-        offsets, logits = self.network(tile.cut(picture, DETECTOR_PIXELS))
+    def __call__(self, picture: Array, tile: Crop, known: Sequence[Body]) -> list[Crop]:
+        """A crop around each person in one part of a picture, the surest first.
+
+        The network seldom sees more than one person, so those who are `known` are painted over.
+        """
+        square = tile.cut(picture, DETECTOR_PIXELS)
+        for body in known:
+            _paint_over(body, square, tile)
+        offsets, logits = self.network(square)
         scores = sigmoid(logits[:, 0])
         found = np.flatnonzero(scores > LEAST_DETECTION)
         found = found[np.argsort(-scores[found])]
@@ -83,6 +97,14 @@ class Landmarker:
             logits, pose.corner = crop.paste(masks[0][..., 0], picture.shape[1], picture.shape[0])
             pose.mask = logits > 0
         return Body(pose, around(*points[joints : joints + 2]), float(heat[BELOW_HEAD].mean()))
+
+
+def _paint_over(body: Body, square: Array, tile: Crop) -> None:
+    """Hide a body in what a tile shows, under the mean colour of that."""
+    limbs = tile.from_picture(body.pose.points[LIMBS]) * len(square)
+    lines = list(limbs.transpose(1, 0, 2).round().astype(np.int32, order="C"))
+    width = np.clip(BODY_WIDTH * body.crop.side / tile.side, 0, 1) * len(square)
+    cv2.polylines(square, lines, False, cv2.mean(square), math.ceil(width))
 
 
 def anchors() -> Array:

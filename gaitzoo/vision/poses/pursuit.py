@@ -12,10 +12,9 @@ import numpy as np
 
 from gaitzoo.gait.signals import norm
 from gaitzoo.recordings import Array, Frame
-from gaitzoo.recordings.joints import both
 from gaitzoo.vision.poses.crops import Crop
 from gaitzoo.vision.poses.estimator import Pose
-from gaitzoo.vision.poses.networks import JOINTS, Body
+from gaitzoo.vision.poses.networks import LIMBS, Body
 from gaitzoo.vision.poses.search import Search
 
 MOST_PEOPLE = 4  # at once, since each costs a run of the network in every frame
@@ -33,15 +32,8 @@ HEAT_TO_START = 0.5
 HEAT_TO_GO_ON = 0.3
 HEAT_TO_DISPLACE = 0.08  # more than that of the pose which is already on the same body
 # In crop sides, of which a body's height is about 0.7:
-SAME_PLACE = 0.12  # between a detection and someone who is followed
+SAME_PLACE = 0.06  # between a detection and someone who is followed
 ON_A_LIMB = 0.04  # between a joint and another pose's limbs
-
-_LIMBS = np.array(
-    [
-        [JOINTS.index(joint) for joint in both(part)]
-        for part in ("ear", "shoulder", "hip", "knee", "ankle")
-    ]
-)
 
 
 @dataclass
@@ -84,13 +76,13 @@ class Pursuit:
     """Keeps everyone in one video framed.
 
     Args:
-        detect: Gives a rough crop for each person in a tile of a picture.
+        detect: Gives a rough crop for each person in a tile of a picture, but for some bodies.
         landmarks: Gives the body in a crop of a picture, if there is one.
     """
 
     def __init__(
         self,
-        detect: Callable[[Array, Crop], list[Crop]],
+        detect: Callable[[Array, Crop, list[Body]], list[Crop]],
         landmarks: Callable[[Array, Crop], Body | None],
     ) -> None:
         self._detect, self._landmarks = detect, landmarks
@@ -105,8 +97,8 @@ class Pursuit:
             now = _Moment(time, picture)
             self._trails = [trail for trail in self._trails if self._goes_on(trail, now)]
             tile = search.tile(time, is_following=bool(now.bodies))
-            for crop in self._detect(picture, tile)[:MOST_PEOPLE] if tile else []:
-                self._start(now, crop)
+            if tile:
+                self._search(now, tile)
             self._held.append(now)
             while self._holds_too_much():
                 yield self._held.popleft().poses
@@ -131,10 +123,15 @@ class Pursuit:
         trail.add(moment.time, body)
         return True
 
+    def _search(self, now: _Moment, tile: Crop) -> None:
+        """Look for newcomers, and for the whole of anyone who is followed badly."""
+        known = [body for body in now.bodies if body.heat >= HEAT_TO_START]
+        for crop in self._detect(now.picture, tile, known)[:MOST_PEOPLE]:
+            if not any(_is_at(crop, body) for body in known):
+                self._start(now, crop)
+
     def _start(self, now: _Moment, crop: Crop) -> None:
         """If a detection is someone new, follow them on from here, and back."""
-        if any(_is_accounted_for(crop, body) for body in now.bodies):
-            return
         rough = self._landmarks(now.picture, crop)
         body = rough and self._landmarks(now.picture, rough.crop)
         if body is None or body.heat < HEAT_TO_START or not _admit(body, now):
@@ -158,16 +155,15 @@ def _admit(body: Body, moment: _Moment) -> bool:
     return True
 
 
-def _is_accounted_for(detection: Crop, body: Body) -> bool:
-    """Whether a detection is of someone who is already followed well."""
-    apart = math.dist(detection.middle, body.crop.middle)
-    return body.heat >= HEAT_TO_START and apart < SAME_PLACE * body.crop.side
+def _is_at(detection: Crop, body: Body) -> bool:
+    """Whether a detection is where a body is."""
+    return math.dist(detection.middle, body.crop.middle) < SAME_PLACE * body.crop.side
 
 
 def are_one_person(one: Body, other: Body) -> bool:
     """Whether most of one pose lies along the other's head, trunk and legs."""
     reach = ON_A_LIMB * max(one.crop.side, other.crop.side)
-    first, second = one.pose.points[_LIMBS], other.pose.points[_LIMBS]
+    first, second = one.pose.points[LIMBS], other.pose.points[LIMBS]
     return min(_distance_to_limbs(first, second), _distance_to_limbs(second, first)) < reach
 
 
