@@ -160,7 +160,7 @@ class Templates(PictureInput, SkeletonInput):
         )
 
     def shows_cycles(self, walker: Silhouettes) -> bool:
-        """Whether these silhouettes are a walk, seen from the side, in which a gait cycle is found."""
+        """Whether these silhouettes show a gait cycle of a walk that is seen from the side."""
         if len(walker.masks) < self.checks.least_frames:
             return False
         walk = self.stepping(walker)
