@@ -8,7 +8,7 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
@@ -61,7 +61,9 @@ def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -
         yield from map(work, rest)
 
 
-def in_threads(work: Callable[[A], B], items: Sequence[A], parcel: int = 1) -> Iterator[B]:
+def in_threads(
+    work: Callable[[A], B], items: Sequence[A], parcel: int = 1
+) -> Generator[B, None, None]:
     """`map`, lazily and in order, for work that releases the interpreter lock, as OpenCV does.
 
     It decodes a single walk's frames, so it must start at once and never leave a thread waiting.

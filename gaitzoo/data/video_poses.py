@@ -3,8 +3,10 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,8 +20,17 @@ from gaitzoo.data.reading import Job, Source, as_recording, is_path
 from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import reader_for
 from gaitzoo.readers.media.images import IMAGE_SUFFIXES, FrameFolder
+from gaitzoo.readers.media.picture_kinds import BLACK, kind_of
 from gaitzoo.readers.media.video import VIDEO_SUFFIXES, Extent, extent_of
-from gaitzoo.recordings import Array, Footage, Pictures, Recording, Skeleton, count
+from gaitzoo.recordings import (
+    NO_JOINTS_IN_MASKS,
+    Array,
+    Footage,
+    Pictures,
+    Recording,
+    Skeleton,
+    count,
+)
 from gaitzoo.vision.poses import DEFAULT_ESTIMATOR, PoseEstimator, Sightings, follow, load_estimator
 from gaitzoo.vision.poses.model_files import MODEL_VARIABLE
 
@@ -34,6 +45,9 @@ NOT_3D = (
 TIME_DECIMALS, PIXEL_DECIMALS, CONFIDENCE_DECIMALS = 6, 2, 3
 # Seconds by which a whole video may end before the length that it states.
 END_TOLERANCE = 1.0
+# The frames that are looked at to tell a video of masks: three a second, for ten seconds.
+GLANCED_AT, GLANCE_EVERY = 300, 10
+WHITE = 200  # grey levels, allowing for compression
 
 _loading = threading.Lock()
 
@@ -104,11 +118,11 @@ def each_with_poses(work: Callable[[J], R], jobs: Sequence[J], *, portable: bool
         yield from in_parallel(work, jobs, portable=portable and not POSES.registered)
         return
     estimator_for(first_video[1])  # a missing model is met once, and not by every thread
-    results = in_threads(work, jobs)
-    for _ in jobs:
-        with showing_bars():  # but not while the caller prints
-            result = next(results)
-        yield result
+    with closing(in_threads(work, jobs)) as results:
+        for _ in jobs:
+            with showing_bars():  # but not while the caller prints
+                result = next(results)
+            yield result
 
 
 def _walker_in(pictures: Pictures, source: Source, reading: Reading) -> Skeleton:
@@ -120,6 +134,8 @@ def _walker_in(pictures: Pictures, source: Source, reading: Reading) -> Skeleton
     estimator = estimator_for(reading)
     path = Path(source) if is_path(source) else None
     sightings = sightings_in(pictures, estimator, path, reading, extent and extent.seconds)
+    if not len(sightings.frames) and _shows_masks(pictures):
+        raise NothingToScore(NO_JOINTS_IN_MASKS)
     damage = _if_cut_short(sightings, extent)
     size = _full_size(sightings, extent)
     try:
@@ -146,6 +162,13 @@ def _walker_in(pictures: Pictures, source: Source, reading: Reading) -> Skeleton
         estimator=reading.pose_estimator or DEFAULT_ESTIMATOR,
         footage=Footage(partial(as_recording, source, reading), size, estimator.identity),
     )
+
+
+def _shows_masks(pictures: Pictures) -> bool:
+    """Whether a video in which nobody was found is of white shapes on black, and so not empty."""
+    glanced = (picture for _, picture in islice(pictures.frames(), 0, GLANCED_AT, GLANCE_EVERY))
+    on_black = [each for each in glanced if np.median(each) < BLACK and each.max() > WHITE]
+    return bool(on_black) and kind_of([each.copy for each in on_black]) != "colour"
 
 
 def _in_every_frame(values: Array, frames: Array, total: int, blank: float) -> Array:

@@ -167,7 +167,7 @@ def _decode(
             return
         decoder.skip_frame = "NONKEY" if keys else "DEFAULT"
 
-        own_fps = float(stream.average_rate or stream.guessed_rate or reading.likely_fps)
+        own_fps = _own_fps(stream, reading)
         slowed_by = (stated_fps(reading) or own_fps) / own_fps
         size, scaler = _scaled_size(stream, pixels), VideoReformatter()
         matrix, stamp, last_kept = None, -np.inf, -np.inf
@@ -203,11 +203,17 @@ def extent_of(path: Path, reading: Reading) -> Extent:
     with open_media(path) as media:
         stream = first_track(_video_tracks(media), "video")
         size = _scaled_size(stream, MAX_PIXELS)
-        seconds = float(stream.duration * stream.time_base) if stream.duration else None
+        # FFmpeg shortens an AVI's duration to what is there, but keeps its header's frame count.
+        ticks = stream.frames if media.format.name == "avi" else stream.duration
+        seconds = float(ticks * stream.time_base) if ticks else None
         if seconds is None and media.duration and len(media.streams) == 1:
             seconds = media.duration / MICROSECONDS  # beside a sound track, it may be the sound's
-        own_fps = float(stream.average_rate or stream.guessed_rate or reading.likely_fps)
+        own_fps = _own_fps(stream, reading)
     return Extent(size, seconds and seconds * own_fps / (stated_fps(reading) or own_fps))
+
+
+def _own_fps(stream: Any, reading: Reading) -> float:
+    return float(stream.average_rate or stream.guessed_rate or reading.likely_fps)
 
 
 def _scaled_size(stream: Any, pixels: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from gaitzoo.vision.poses.estimator import Pose, PoseEstimator
 from gaitzoo.vision.poses.model_files import blazepose_networks
 from gaitzoo.vision.poses.networks import JOINTS, Detector, Landmarker
 from gaitzoo.vision.poses.pursuit import Pursuit
+from gaitzoo.vision.poses.runtime import check_runtime
 
 
 class BlazePose(PoseEstimator):
@@ -20,7 +21,7 @@ class BlazePose(PoseEstimator):
         model: A `.task` file, the makers' wheel or a folder. Without one, the default is used.
 
     Raises:
-        GaitzooError: If the networks are missing or altered.
+        GaitzooError: If OpenVINO is not installed, or the networks are missing or altered.
     """
 
     joints = JOINTS
@@ -28,6 +29,7 @@ class BlazePose(PoseEstimator):
 
     def __init__(self, model: Path | None = None) -> None:
         super().__init__(model)
+        check_runtime()  # before networks are downloaded that nothing could run
         detector, landmarks = blazepose_networks(model)
         self._digest = xxhash.xxh3_64_hexdigest(detector + landmarks)
         self._detector = Detector(detector)

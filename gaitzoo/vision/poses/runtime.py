@@ -7,6 +7,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ SETTINGS = {
     "INFERENCE_NUM_THREADS": 1,  # a small network gains little from more, and decoding needs a core
     "ENABLE_CPU_PINNING": False,  # or else every process would take the same core
 }
+NOT_INSTALLED = "Poses from video need: pip install 'gaitzoo[pose]'"
 _IMPORTING = threading.Lock()
 
 
@@ -115,6 +117,12 @@ def precision() -> str:
     return wanted if "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") else "f32"
 
 
+def check_runtime() -> None:
+    """Say what to install if OpenVINO is absent, without the time that importing it takes."""
+    if find_spec("openvino") is None:
+        raise GaitzooError(NOT_INSTALLED)
+
+
 def import_openvino() -> Any:
     """Import OpenVINO without the part that sends usage data.
 
@@ -128,7 +136,7 @@ def import_openvino() -> Any:
         try:
             import openvino
         except ImportError:
-            raise GaitzooError("Poses from video need: pip install 'gaitzoo[pose]'") from None
+            raise GaitzooError(NOT_INSTALLED) from None
         finally:
             del sys.modules[REPORTING_MODULE]
         return openvino
