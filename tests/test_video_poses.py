@@ -33,8 +33,10 @@ import gaitzoo
 from gaitzoo.core import parallel
 from gaitzoo.core.console import console
 from gaitzoo.core.registry import POSES
-from gaitzoo.demo.camera import write_video
+from gaitzoo.data.prepared import prepare
+from gaitzoo.demo.camera import filmed, write_video
 from gaitzoo.inference.domains import Domains
+from gaitzoo.inputs import Templates
 from gaitzoo.readers.media import video as video_reader
 from gaitzoo.reports.pose_drawing import COLOURS
 from gaitzoo.reports.wording import card_lines
@@ -315,6 +317,16 @@ def test_a_recipe_trains_on_videos_and_its_bundle_knows_the_estimator(monkeypatc
     gaitzoo.evaluate(run.folder, "walks.csv")
     assert len(Barcodes.passes) == len(rows)
     assert any("trained on barcodes:1" in note for note in model.predict(video).notes)
+
+
+def test_the_silhouettes_of_a_video_are_made_again_for_other_networks(monkeypatch):
+    room = filmed(masks(), np.array([[200, 30, 30], [30, 30, 90]]), np.random.default_rng(0))
+    write_video(Path("walk.avi"), room, 30)
+    rows, keys = [gaitzoo.Row(Path("walk.avi"), "normal", "ann", "1")], set()
+    for release in "112":
+        monkeypatch.setattr(Barcodes, "release", release)
+        keys.add(prepare(rows, Templates(size=32), gaitzoo.Reading(**FAKE)).samples.key)
+    assert len(keys) == 2
 
 
 def test_a_model_that_learnt_from_tables_takes_any_estimator():

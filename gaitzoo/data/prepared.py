@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -22,9 +23,11 @@ from gaitzoo.data.reading import digest_of
 from gaitzoo.data.video_poses import estimator_for, is_footage
 from gaitzoo.inputs import Input
 from gaitzoo.inputs.domain import ESTIMATOR, Domain
+from gaitzoo.inputs.pictures import PictureInput
 from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import readers
 from gaitzoo.recordings import Array
+from gaitzoo.vision.poses import DEFAULT_ESTIMATOR, PoseEstimator
 from gaitzoo.vision.silhouettes import is_estimator_at_hand
 from gaitzoo.weights import EVENT_TIMERS
 
@@ -67,6 +70,8 @@ class Prepared:
         """For a bundle: the estimator that found most of these rows' poses, and its identity."""
         names = [self.domains[row].get(ESTIMATOR) for row in rows]
         name = _commonest(names)
+        if name is None:
+            return {}
         identities = [
             self.pose_identities[row] for row, own in zip(rows, names, strict=True) if own == name
         ]
@@ -96,11 +101,7 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
     """
     digests = [digest_of(row.path) for row in rows]
     jobs = [(row.path, row.options(reading)) for row in rows]
-    finds_poses = input.pose_dimensions == 2
-    estimators = [
-        estimator_for(options) if finds_poses and is_footage(path, options) else None
-        for path, options in jobs
-    ]
+    estimators = [_estimator_of(input, *job) for job in jobs]
     described, key_of = cache(_described), cache(estimator_key)
     keys = [
         fingerprint(digest, path.suffix, described(options), estimator and key_of(estimator))
@@ -126,6 +127,20 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
     stored = cached(name, make, lambda: {"rows": facts, "content": content.hexdigest()})
     identities = [estimator.identity if estimator else None for estimator in estimators]
     return _usable(rows, digests, identities, stored)
+
+
+def _estimator_of(input: Input, path: Path, reading: Reading) -> PoseEstimator | None:
+    """The pose estimator that a row's samples may come from, by its joints or by its masks."""
+    takes_masks = isinstance(input, PictureInput)
+    if input.pose_dimensions == 2 or (takes_masks and reading.silhouettes == "pose"):
+        return estimator_for(reading) if is_footage(path, reading) else None
+    may_fall_back = takes_masks and reading.silhouettes == "auto" and path.is_file()
+    if may_fall_back and is_footage(path, reading):
+        with suppress(GaitzooError):  # subtraction may do without it, so nothing is downloaded
+            is_plugin = reading.pose_estimator not in (None, DEFAULT_ESTIMATOR)
+            if is_plugin or is_estimator_at_hand(reading.pose_model):
+                return estimator_for(reading)
+    return None
 
 
 def _usable(

@@ -68,9 +68,13 @@ def inspect(path: str | Path, out: str | Path | None = None, **reading: Any) -> 
     return result
 
 
+def _asks_for_poses(reading: Reading) -> bool:
+    """A video serves models of both kinds, and is shown as silhouettes unless the user says."""
+    return bool(reading.pose_estimator) and reading.silhouettes == "auto"
+
+
 def _read(path: Path, reading: Reading) -> Recording:
-    """A video serves models of both kinds. It is shown as poses if an estimator is named."""
-    return read_for_joints(path, reading, 2 if reading.pose_estimator else None)
+    return read_for_joints(path, reading, 2 if _asks_for_poses(reading) else None)
 
 
 def _is_data_set(path: Path) -> bool:
@@ -87,7 +91,7 @@ def usual_input(recording: Recording) -> Input:
 
 
 def _one(path: Path, reading: Reading) -> Inspection:
-    as_silhouettes = not reading.pose_estimator and is_footage(path, reading)
+    as_silhouettes = not _asks_for_poses(reading) and is_footage(path, reading)
     try:
         recording = _read(path, reading)
         input = usual_input(recording)
