@@ -38,7 +38,7 @@ def test_the_documented_estimator_is_listed_and_finds_the_joints(patches, cli):
     assert {"blazepose", "patches"} <= set(gaitzoo.list_poses())
     status, out, _ = cli("list", "poses")
     assert status == 0 and "blazepose" in out and "patches" in out
-    pictures = gaitzoo.read("walk-with-patches", pictures="colour")
+    pictures = gaitzoo.read("walk-with-patches", pictures="colour", fps=8)
     walker = follow(find_poses(pictures, load_estimator("patches")))
     assert walker.positions == pytest.approx(TRUTH)
 

@@ -103,6 +103,22 @@ def test_person_chooses_whose_masks_are_kept():
         find_silhouettes(gaitzoo.read(frames[:35], person="7", **options))
 
 
+def test_two_walkers_are_declined_and_their_crossing_is_left_out(monkeypatch):
+    other = PASSING[::-1] > 127
+
+    def estimate(self, frames, masks=False):
+        for _, *bodies in zip(frames, PASSING > 127, other, strict=True):
+            yield [self.pose(body) for body in bodies]
+
+    monkeypatch.setattr(ByClothes, "estimate", estimate)
+    options = {"silhouettes": "pose", "pose_estimator": "clothes"}
+    with pytest.raises(NothingToScore, match="two people walk"):
+        find_silhouettes(filmed(PASSING, **options))
+    walker = find_silhouettes(filmed(PASSING, person="1", **options))
+    crossing = len(PASSING) // 2 / 30
+    assert walker.times[0] < crossing < walker.times[-1] and crossing not in walker.times
+
+
 def test_without_the_extra_or_the_model_the_first_reason_stands(monkeypatch, tmp_path):
     def absent():
         raise GaitzooError("pip install 'gaitzoo[pose]'")
