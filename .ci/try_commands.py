@@ -8,7 +8,7 @@ import gaitzoo
 from gaitzoo import cli
 from gaitzoo.demo.cohorts import cached_cohort
 
-COMMANDS = "train evaluate predict measure fuse export inspect demo list".split()
+COMMANDS = "train evaluate predict measure poses fuse export inspect demo list".split()
 
 
 def show_help(*command: str) -> None:
