@@ -134,4 +134,4 @@ def _share_inside(points: Array, corner: tuple[int, int], shape: tuple[int, ...]
     """The share of the points that were found which lie in a box of this height and width."""
     found = points[~np.isnan(points).any(-1)] - corner
     inside = ((found >= 0) & (found <= shape[1::-1])).all(-1)
-    return float(inside.sum() / max(len(inside), 1))
+    return float(inside.sum() / max(len(found), 1))
