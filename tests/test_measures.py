@@ -238,6 +238,7 @@ def test_a_guessed_clock_gives_shares_and_no_seconds():
         (filmed(POSITIONS[[0] * 300] + WAVERING, 90), "from the front"),
         (recorded(np.random.default_rng(0).normal(size=POSITIONS.shape)), "noise"),
         (recorded(POSITIONS[:20]), "too short"),
+        (replace(recorded(POSITIONS), times=4 * TIMES), "slow motion"),
     ],
 )
 def test_what_is_no_walk_is_refused_with_its_reason(skeleton, reason):

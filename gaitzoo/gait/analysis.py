@@ -24,6 +24,7 @@ from gaitzoo.recordings import Array, Skeleton, count
 
 # A longer gap could hide an event, and a shorter stretch holds no step.
 CLEANING = CleaningSettings(longest_filled_gap=0.25, shortest_stretch=0.5)
+LONGEST_SWING = 1.2  # seconds: three times a usual one, since a leg swings like a pendulum
 LEAST_ORDERLY = 0.5  # the share of strikes that must end a step. In a clean walk, all do.
 
 
@@ -93,6 +94,7 @@ def analyse(
         events, tables = [], from_the_front
     else:
         _check_steps(steps, seen, left_out)
+        _check_pace(strides)
         for reason, frames in left_out.items():
             cause = reason.partition(":")[0]
             count(skeleton.notes, f"seconds left out as {cause}", round(frames / FPS))
@@ -142,3 +144,13 @@ def _check_steps(steps: int, spells: list[list[list[Event]]], left_out: Counter[
     if not steps:
         reason, frames = max(left_out.items(), key=lambda item: item[1])
         raise NothingToScore(reason if frames else "too short: it holds no whole step")
+
+
+def _check_pace(strides: list[Strides]) -> None:
+    """Refuse slow motion, in which every time would be wrong. A slow walker's swing is brief."""
+    swing = float(np.median(np.concatenate([own.end - own.off for own in strides])))
+    if swing > LONGEST_SWING:
+        raise NothingToScore(
+            f"each foot is in the air for {swing:.1f} s, as in slow motion: "
+            "give the rate at which it was filmed with --fps"
+        )
