@@ -16,7 +16,7 @@ from gaitzoo.gait.measures import IN_LEGS, LENGTHS, Summary, summarise
 from gaitzoo.gait.quality import FRONTAL
 from gaitzoo.gait.scale import leg_in_metres
 from gaitzoo.gait.stride_table import joined, measure_from_the_front, measure_strides
-from gaitzoo.gait.strides import find_strides
+from gaitzoo.gait.strides import Strides, find_strides
 from gaitzoo.gait.swaps import mend_swaps, without_spikes
 from gaitzoo.gait.unknowns import reasons_if_unknown, ruled_out
 from gaitzoo.gait.walking import QUALITY, walking_spells
