@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from gaitzoo.core.files import natural_order
-from gaitzoo.gait.legs import Legs, legs_of, walks
+from gaitzoo.gait.legs import STEPS_IN_TRAVEL, Legs, legs_of, step_times, walks
 from gaitzoo.recordings import Array, Skeleton, count
 from gaitzoo.recordings.positions import is_seen, seen_only
 from gaitzoo.tracking.choice import Person, choose_walker, ids_of
@@ -16,6 +16,7 @@ from gaitzoo.tracking.poses import change_hands, differ, number_people, share_fr
 from gaitzoo.tracking.tracker import LOST_AFTER
 
 TOGETHER = 0.3  # seconds: for less, a tracker may show someone under both an old id and a new
+JITTER = 0.04  # leg lengths by which the ankles of someone standing seem to pass in a video
 TALLER = 1.05  # a smaller difference in the legs' length would not tell two people apart
 
 
@@ -44,7 +45,11 @@ class _Rows(Person):
         return self.legs.length if self.legs else 0
 
     def walks(self) -> bool:
-        return self.legs is not None and walks(self.legs)
+        if self.legs is None or not walks(self.legs):
+            return False
+        # A panning camera makes a bystander travel, and an estimator's jitter may pass for steps.
+        is_estimated = self.everyone.confidence is not None
+        return not is_estimated or len(step_times(self.legs, JITTER)) >= STEPS_IN_TRAVEL
 
     def is_seen_with(self, other: Self) -> bool:
         if _shared_seconds([self, other]) < TOGETHER:

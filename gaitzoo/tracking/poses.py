@@ -1,20 +1,22 @@
 """Tracking poses, where a file gives no ids or gives ones that change hands."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.gait.signals import norm
+from gaitzoo.gait.signals import interpolate, norm
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.positions import sample, seen_only
-from gaitzoo.tracking.tracker import Detection, Track, Tracker
+from gaitzoo.tracking.tracker import LONGEST_CROSSING, LOST_AFTER, Detection, Point, Track, Tracker
 
 MOST_PEOPLE = 100  # in one frame
 # Distances between poses, in body sizes.
 SAME_POSE = 0.08  # closer than this, two rows show one person twice
 LEAP = 0.3  # nobody moves this far in a frame
 NEAR = LEAP / 2  # and whoever is this near to a pose of the frame before has taken its place
+HIDDEN = 0.3  # in a picture, someone this near may be behind the other
 OFTEN = 0.25  # the share of frames in which two rows must differ to be two people
 
 
@@ -65,12 +67,13 @@ def change_hands(poses: Array, times: Array, people: Array) -> bool:
     )
 
 
-def number_people(poses: Array, times: Array) -> Array:
+def number_people(poses: Array, times: Array, can_hide: bool = False) -> Array:
     """Track poses, and number the people from 1 in the order that they appear.
 
     Args:
         poses: Positions (N, J, D), in time order. Each has some joint that was tracked.
         times: Seconds. The people of one frame have the same.
+        can_hide: Whether two people who cross in a picture give one pose, perhaps a blend of both.
 
     Returns:
         Each pose's person.
@@ -81,7 +84,7 @@ def number_people(poses: Array, times: Array) -> Array:
     poses = seen_only(poses)
     centres, extents = np.nanmean(poses, axis=1).tolist(), sizes(poses).tolist()
     lefts = np.fmin.reduce(poses[..., 0], axis=1)
-    tracker = _PoseTracker(poses)
+    tracker = _PoseTracker(poses, can_hide)
     for rows in np.split(np.arange(len(poses)), np.flatnonzero(np.diff(times)) + 1):
         if len(rows) > MOST_PEOPLE:
             raise RecordingError(f"over {MOST_PEOPLE} rows share one time: check its clock")
@@ -94,7 +97,24 @@ def number_people(poses: Array, times: Array) -> Array:
     people = np.zeros(len(poses), int)
     for number, track in enumerate(tracker.tracks, 1):
         people[track.carried] = number
+    _give_out_crossings(people, np.array(centres), times)
     return people
+
+
+def _give_out_crossings(people: Array, centres: Array, times: Array) -> None:
+    """Give the rows of each crossing, numbered 0, to the one in front, whose path they follow."""
+    crossings = np.flatnonzero(people == 0)
+    for rows in np.split(crossings, np.flatnonzero(np.diff(times[crossings]) > LOST_AFTER) + 1):
+        if not len(rows):
+            continue
+        start, end = times[rows[0]] - LONGEST_CROSSING, times[rows[-1]] + LONGEST_CROSSING
+        around = np.arange(*np.searchsorted(times, [start, end]))
+        misses = {}
+        for person in np.unique(people[around][people[around] > 0]):
+            own = around[people[around] == person]
+            path = interpolate(times[own], centres[own], times[rows])
+            misses[person] = norm(centres[rows] - path).mean()
+        people[rows] = min(misses, key=misses.__getitem__)
 
 
 class _PoseTracker(Tracker[int]):
@@ -102,9 +122,13 @@ class _PoseTracker(Tracker[int]):
 
     most_live = 2 * MOST_PEOPLE  # a full frame, and as many who are briefly lost
 
-    def __init__(self, poses: Array) -> None:
+    def __init__(self, poses: Array, can_hide: bool) -> None:
         super().__init__()
-        self.poses = poses
+        self.poses, self.can_hide = poses, can_hide
+
+    def covers(self, detection: Detection[int], point: Point) -> bool:
+        """Whether the point is within a stride of the pose, where one body can hide another."""
+        return self.can_hide and math.dist(detection.centre, point) < HIDDEN * detection.size
 
     def distances(
         self, detections: Sequence[Detection[int]], tracks: Sequence[Track[int]]

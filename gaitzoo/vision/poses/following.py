@@ -47,15 +47,19 @@ def choose_rows(sightings: Sightings, person: str | None = None) -> tuple[Array,
     """The first half of `follow`: the walker's rows of `sightings`, and their unmended skeleton."""
     inside = ((sightings.positions >= 0) & (sightings.positions <= sightings.size)).all(-1)
     positions = np.where(inside[..., None], sightings.positions.astype(float), np.nan)
+    confidence = np.where(inside, sightings.confidence, 0)
     times = sightings.times[sightings.frames]
     with np.errstate(all="ignore"):  # two poses may have no joint in common
         rows, numbers = _lasting_people(positions, times)
         if not len(rows):
             raise NothingToScore(NOBODY)
-        everyone = Skeleton(positions[rows], sightings.joints, times[rows])
+        everyone = Skeleton(
+            positions[rows], sightings.joints, times[rows], confidence=confidence[rows]
+        )
         rows = rows[follow_tracked(everyone, numbers, person)]
-    confidence = np.where(inside, sightings.confidence, 0)[rows]
-    walker = replace(everyone, positions=positions[rows], times=times[rows], confidence=confidence)
+    walker = replace(
+        everyone, positions=positions[rows], times=times[rows], confidence=confidence[rows]
+    )
     is_outside = np.isfinite(sightings.positions).all(-1) & ~inside
     count(walker.notes, "frames with joints outside the picture", is_outside[rows].any(1).sum())
     return rows, walker
@@ -66,7 +70,7 @@ def _lasting_people(positions: Array, times: Array) -> tuple[Array, Array]:
     rows = np.flatnonzero(is_seen(positions).sum(1) >= LEAST_JOINTS)
     if not len(rows):
         return rows, rows
-    numbers = number_people(positions[rows], times[rows])
+    numbers = number_people(positions[rows], times[rows], can_hide=True)
     _, firsts = np.unique(numbers, return_index=True)
     _, lasts = np.unique(numbers[::-1], return_index=True)
     seconds = times[rows[::-1][lasts]] - times[rows[firsts]]
