@@ -92,7 +92,7 @@ def speed_table(repeats: int = REPEATS) -> str:
                 runs.setdefault("MediaPipe", []).append(_run_mediapipe(folder, video))
                 for each in precisions:
                     runs.setdefault(f"gaitzoo, {each}", []).append(_run_ours(folder, video, each))
-            # The first run fills the disk's cache, and compiles our networks.
+            # The first run fills the disk's cache, and compiles bytecode and our networks.
             seconds = {tool: median(run[0] for run in own[1:]) for tool, own in runs.items()}
             length = extent_of(video, Reading()).seconds
             for tool, spent in seconds.items():
@@ -165,14 +165,16 @@ def _workplace() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         for network, content in zip(NAMES_IN_WHEEL, blazepose_networks(), strict=True):
             Path(name, network).write_bytes(content)
-        with patch.dict(os.environ, {MODEL_VARIABLE: name, "GAITZOO_CACHE": f"{name}/cache"}):
+        places = {"GAITZOO_CACHE": f"{name}/cache", "PYTHONPYCACHEPREFIX": f"{name}/bytecode"}
+        with patch.dict(os.environ, {MODEL_VARIABLE: name, **places}):
+            os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
             yield Path(name)
 
 
 def _run_ours(folder: Path, video: Path, in_precision: str) -> tuple[float, float]:
     """Seconds and peak megabytes of `gaitzoo poses`, with no poses in the cache."""
     for kept in (folder / "cache").glob("*"):
-        if kept.is_dir() and kept.name != "compiled":
+        if kept.name != "compiled":
             shutil.rmtree(kept)
     out = folder / "poses.csv"
     out.unlink(missing_ok=True)
