@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore
-from gaitzoo.gait.swaps import mend_swaps
+from gaitzoo.gait.legs import LEG_JOINTS
+from gaitzoo.gait.stretches import leg_lengths
+from gaitzoo.gait.swaps import LEG_PARTS, mend_swaps
 from gaitzoo.recordings import Array, Skeleton, count
-from gaitzoo.recordings.joints import opposites
+from gaitzoo.recordings.joints import both, opposites
 from gaitzoo.recordings.positions import is_seen
 from gaitzoo.tracking.people import follow_tracked
 from gaitzoo.tracking.poses import number_people
@@ -16,6 +18,7 @@ from gaitzoo.vision.poses.sightings import Sightings
 
 NOBODY = "empty scene: nobody was found in the video"
 FLICKER = 0.25  # seconds: whoever is seen for less was a shape in the scene
+HALF_BODY = 0.15  # leg lengths, from the hips to the back or the belly
 LEAST_JOINTS = 2  # in the picture: fewer have no size to be tracked by
 
 
@@ -46,6 +49,7 @@ def follow(sightings: Sightings, person: str | None = None) -> Skeleton:
 def choose_rows(sightings: Sightings, person: str | None = None) -> tuple[Array, Skeleton]:
     """The first half of `follow`: the walker's rows of `sightings`, and their unmended skeleton."""
     inside = ((sightings.positions >= 0) & (sightings.positions <= sightings.size)).all(-1)
+    inside &= ~_guessed_legs(sightings)
     positions = np.where(inside[..., None], sightings.positions.astype(float), np.nan)
     confidence = np.where(inside, sightings.confidence, 0)
     times = sightings.times[sightings.frames]
@@ -63,6 +67,22 @@ def choose_rows(sightings: Sightings, person: str | None = None) -> tuple[Array,
     is_outside = np.isfinite(sightings.positions).all(-1) & ~inside
     count(walker.notes, "frames with joints outside the picture", is_outside[rows].any(1).sum())
     return rows, walker
+
+
+def _guessed_legs(sightings: Sightings) -> Array:
+    """(N, J): the knees and feet of a body that the picture's side cuts through.
+
+    An estimator puts the leg that it cannot see on the one that it can, which makes a false step.
+    """
+    joints = sightings.joints
+    if not set(LEG_JOINTS) <= set(joints):
+        return np.zeros(sightings.confidence.shape, bool)
+    legs = sightings.positions[:, [joints.index(joint) for joint in LEG_JOINTS]]
+    hips, knees, ankles = np.split(legs, 3, axis=1)
+    from_left = hips[..., 0].mean(1)
+    from_edge = np.minimum(from_left, sightings.size[0] - from_left)
+    is_cut = from_edge < HALF_BODY * leg_lengths(hips, knees, ankles).mean(1)
+    return is_cut[:, None] & np.isin(joints, both(*LEG_PARTS))
 
 
 def _lasting_people(positions: Array, times: Array) -> tuple[Array, Array]:

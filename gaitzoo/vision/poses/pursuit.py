@@ -133,7 +133,9 @@ class Pursuit:
     def _start(self, now: _Moment, crop: Crop) -> None:
         """If a detection is someone new, follow them on from here, and back."""
         rough = self._landmarks(now.picture, crop)
-        body = rough and self._landmarks(now.picture, rough.crop)
+        if rough is None or rough.heat < HEAT_TO_GO_ON:
+            return
+        body = self._landmarks(now.picture, rough.crop)
         if body is None or body.heat < HEAT_TO_START or not _admit(body, now):
             return
         self._trails.append(Trail(now.time, body))
