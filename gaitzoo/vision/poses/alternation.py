@@ -100,4 +100,4 @@ def _steps(spread: Array) -> list[slice]:
 def _are_quick_and_even(intervals: Array) -> Array:
     """Whether each time from one step to the next is that of legs that pass."""
     usual = np.median(intervals)
-    return (intervals < QUICKEST_STRIDE) & (abs(intervals / usual - 1) < UNEVEN)
+    return (usual < QUICKEST_STRIDE) & (abs(intervals / usual - 1) < UNEVEN)
