@@ -141,7 +141,7 @@ def test_true_labels_are_left_alone(gait):
         poses = filmed(cycles=3)
         passing = np.flatnonzero(np.diff(poses[:, LEFT_ANKLE, 0] > poses[:, RIGHT_ANKLE, 0]))
         poses = poses[: passing[-1]]
-        poses = np.concatenate([poses, poses[passing[-2] :] * [-1, 1] + [1000, 0]])
+        poses = np.concatenate([poses, poses[passing[-3] :] * [-1, 1] + [1000, 0]])
     else:
         poses = filmed(gait=gait)
     walk = Skeleton(poses, JOINTS, np.arange(len(poses)) / FPS)
