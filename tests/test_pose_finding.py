@@ -16,6 +16,7 @@ from gaitzoo.readers import read
 from gaitzoo.recordings import Pictures
 from gaitzoo.vision.poses import Pose, find_poses, follow, frames_for_poses, load_estimator
 from gaitzoo.vision.poses.crops import Crop
+from gaitzoo.vision.poses.model_files import blazepose_networks
 from gaitzoo.vision.poses.networks import JOINTS, LIMBS, Body, anchors, merged, refined
 from gaitzoo.vision.poses.pursuit import Pursuit
 from gaitzoo.vision.poses.runtime import PRECISION_VARIABLE, Network, precision
@@ -167,6 +168,23 @@ def test_a_file_that_is_no_network_and_a_wrong_precision_are_explained(pose_mode
     monkeypatch.setenv(PRECISION_VARIABLE, "int8")
     with pytest.raises(GaitzooError, match="bf16 or f32"):
         precision()
+
+
+def test_a_damaged_compiled_network_is_compiled_again(pose_model, monkeypatch, tmp_path):
+    monkeypatch.setenv("GAITZOO_CACHE", str(tmp_path))
+    picture = np.random.default_rng(0).integers(0, 255, (256, 256, 3), np.uint8)
+
+    def landmarks():
+        return Network(blazepose_networks(pose_model)[1], 0, [(195,)])(picture)[0]
+
+    fresh = landmarks()
+    (kept,) = (tmp_path / "compiled").iterdir()
+    written = kept.stat().st_mtime_ns
+    assert np.array_equal(landmarks(), fresh) and kept.stat().st_mtime_ns == written
+    content = bytearray(kept.read_bytes())
+    content[2**20 : 2**21] = bytes(2**20)
+    kept.write_bytes(content)
+    assert np.array_equal(landmarks(), fresh)
 
 
 @pytest.mark.parametrize("wanted", ["bf16", "f32"])

@@ -28,6 +28,7 @@ SETTINGS = {
     "ENABLE_CPU_PINNING": False,  # or else every process would take the same core
 }
 NOT_INSTALLED = "Poses from video need: pip install 'gaitzoo[pose]'"
+DIGEST_BYTES = 8  # at the start of a compiled network's file
 _IMPORTING = threading.Lock()
 
 
@@ -77,10 +78,14 @@ class Network:
         )
         path = cache_folder() / "compiled" / f"{key}.blob"
         with suppress(OSError, RuntimeError):
-            return core.import_model(path.read_bytes(), "CPU", settings)
+            kept = path.read_bytes()
+            digest, blob = kept[:DIGEST_BYTES], kept[DIGEST_BYTES:]
+            if digest == xxhash.xxh3_64_digest(blob):  # OpenVINO would run damaged weights
+                return core.import_model(blob, "CPU", settings)
         compiled = core.compile_model(self._read(), "CPU", settings)
+        blob = compiled.export_model().getvalue()
         with suppress(OSError), atomic(path) as unfinished:  # a full disk only costs time
-            unfinished.write_bytes(compiled.export_model().getvalue())
+            unfinished.write_bytes(xxhash.xxh3_64_digest(blob) + blob)
         return compiled
 
     def _read(self) -> Any:
