@@ -47,7 +47,7 @@ def alternate_legs(skeleton: Skeleton) -> Skeleton:
     positions = skeleton.positions.copy()
     for part in LEG_PARTS:
         if set(both(part)) <= set(skeleton.joints):
-            pair = [skeleton.joints.index(joint) for joint in both(part)]
+            pair = np.array([skeleton.joints.index(joint) for joint in both(part)])
             positions[np.ix_(swapped, pair)] = positions[np.ix_(swapped, pair[::-1])]
     count(skeleton.notes, "frames whose legs were relabelled, to step in turn", len(swapped))
     if len(swapped) > GUESSED_SIDES * len(frames):
