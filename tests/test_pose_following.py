@@ -131,6 +131,15 @@ def test_legs_step_in_turn_although_the_one_in_front_is_nearly_always_called_rig
     assert any("left and right may be exchanged" in note for note in walker.notes)
 
 
+def test_slow_steps_whose_labels_flicker_are_put_in_turn():
+    poses = filmed(fps=3 * FPS)
+    ahead = poses[:, LEFT_ANKLE, 0] - poses[:, RIGHT_ANKLE, 0]
+    flickers = np.flatnonzero((ahead > 0) & (np.arange(len(poses)) % 5 < 3))
+    slow = Skeleton(exchanged(poses, flickers), JOINTS, np.arange(len(poses)) / FPS)
+    clear = abs(ahead) > 15
+    assert np.array_equal(alternate_legs(slow).positions[clear], poses[clear])
+
+
 @pytest.mark.parametrize("gait", ["normal", "hemiplegic", "parkinsonian", "step-to", "pivot"])
 def test_true_labels_are_left_alone(gait):
     if gait == "step-to":  # the left foot is only ever drawn up to the right one

@@ -23,6 +23,10 @@ APART = 0.1  # leg lengths. Closer ankles are passing, and are left to `mend_swa
 # Someone who only draws one foot up to the other spreads their legs once in a stride, and takes
 # longer than this many seconds over it. So legs that spread again sooner have passed each other.
 QUICKEST_STRIDE = 0.85
+# Slower steps are relabelled only if the labels flip within many of them, and the feet do not rest
+# side by side. Feet that pass are at under half of their spread for a third of the time, and those
+# that are drawn up for over half.
+STEADY_VOTE, UNSTEADY_STEPS, MOST_TOGETHER = 0.7, 0.3, 0.45
 UNEVEN = 0.35  # a step whose time differs more from the usual one may be no step, or two
 STEPS_TO_OVERRULE = 2.5  # so many steps of steady labels outweigh one turn that the legs must take
 GUESSED_SIDES = 0.15  # of the frames relabelled. Labels that are pure chance need about 0.35.
@@ -32,7 +36,7 @@ def alternate_legs(skeleton: Skeleton) -> Skeleton:
     """Relabel the legs of a side view so that each step has the other one in front.
 
     Of the two ways to do so, it takes the one that agrees more with the estimator. Steps that
-    are slow, short or uneven keep their labels.
+    are short or uneven keep their labels, as does a walk in which the feet may not pass.
 
     Returns:
         A copy, whose notes count the frames that were changed.
@@ -69,10 +73,14 @@ def _against_the_turns(legs: Array, times: Array) -> Array:
     bend = (knees - (hips + ankles) / 2)[..., 0].sum(1)  # knees point the way of the walk
     faces_right = np.array([bend[step].sum() > 0 for step in steps])
     step_times = np.array([np.average(times[step], weights=spread[step]) for step in steps])
-    must_pass = _are_quick_and_even(np.diff(step_times)) & (faces_right[1:] == faces_right[:-1])
+    intervals = np.diff(step_times)
+    votes = np.array([apart[step].sum() / abs(apart[step]).sum() for step in steps])
+    if not _feet_pass(intervals, votes, spread[steps[0].start : steps[-1].stop]):
+        return wrong
+    is_even = abs(intervals / np.median(intervals) - 1) < UNEVEN
+    must_pass = is_even & (faces_right[1:] == faces_right[:-1])
 
     in_turn = (-1) ** np.arange(len(steps))
-    votes = np.array([apart[step].sum() / abs(apart[step]).sum() for step in steps])
     out_of_turn = _cheapest_labels(STEPS_TO_OVERRULE * must_pass, votes * in_turn)
     signs = np.where(out_of_turn, -in_turn, in_turn)
     for index, step in enumerate(steps):
@@ -97,7 +105,16 @@ def _steps(spread: Array) -> list[slice]:
     return steps
 
 
-def _are_quick_and_even(intervals: Array) -> Array:
-    """Whether each time from one step to the next is that of legs that pass."""
-    usual = np.median(intervals)
-    return (usual < QUICKEST_STRIDE) & (abs(intervals / usual - 1) < UNEVEN)
+def _feet_pass(intervals: Array, votes: Array, spread: Array) -> bool:
+    """Whether the feet pass each other, rather than one being drawn up to the other.
+
+    Args:
+        intervals: Seconds from each step to the next.
+        votes: For each step, from -1 if the left ankle is always on the left, to 1 if it never is.
+        spread: Between the ankles, from the start of the first step to the end of the last.
+    """
+    if np.median(intervals) < QUICKEST_STRIDE:
+        return True
+    are_labels_unsteady = np.mean(abs(votes) < STEADY_VOTE) > UNSTEADY_STEPS
+    together = np.mean(spread < np.quantile(spread, 0.9) / 2)
+    return bool(are_labels_unsteady and together < MOST_TOGETHER)
