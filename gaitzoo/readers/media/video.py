@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.parallel import WORKERS
 from gaitzoo.readers.base import GENERAL, Reader
 from gaitzoo.readers.media.images import MAX_PIXELS, check_length, check_size, stated_fps
 from gaitzoo.readers.options import Reading
@@ -161,6 +162,9 @@ def _decode(
         stream = first_track(_video_tracks(media), "video")
         decoder = stream.codec_context
         decoder.thread_type = "AUTO"
+        if pixels == SHARP_PIXELS and decoder.width * decoder.height <= SHARP_PIXELS:
+            # A core is left to the pose estimator. With larger frames, decoding needs them all.
+            decoder.thread_count = max(WORKERS - 1, 1)
         check_size(decoder.width, decoder.height)
         check_length(stream.frames)
         if keys and (media.duration or 0) / av.time_base < LONG_SECONDS:
