@@ -22,6 +22,7 @@ from gaitzoo.gait.analysis import Analysis, analyse
 from gaitzoo.gait.events import Timers
 from gaitzoo.gait.events.timing import PARTS, shipped_timer
 from gaitzoo.gait.legs import LEG_JOINTS
+from gaitzoo.gait.measures import STRIDE_MEASURES, summarise
 from gaitzoo.gait.signals import interpolate
 from gaitzoo.gait.strides import find_strides, stride_times
 from gaitzoo.recordings import Notes, Skeleton
@@ -133,11 +134,14 @@ def _measure_errors(trial: Trial, analysis: Analysis | None) -> tuple[float, flo
     if analysis is None or not whole.any():
         return None
     same = abs(analysis.strides["end"] - true.end[whole, None]).argmin(1)
+    matched = {name: column[same] for name, column in analysis.strides.items()}
+    marked = matched | {name: column[whole] for name, column in stride_times(true).items()}
+    no_reasons = dict.fromkeys(STRIDE_MEASURES, "")
     theirs, ours = (
-        {name: np.nanmedian(strides[name][rows]) for name in ("cadence", "stance")}
-        for strides, rows in ((stride_times(true), whole), (analysis.strides, same))
+        {name: each.value for name, each in summarise(strides, no_reasons).items()}
+        for strides in (marked, matched)
     )
-    if np.isnan(ours["cadence"]):
+    if ours["cadence"] is None:
         return None
     return 100 * (ours["cadence"] / theirs["cadence"] - 1), ours["stance"] - theirs["stance"]
 

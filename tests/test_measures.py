@@ -97,6 +97,7 @@ def test_summaries_by_hand_leave_out_a_turn():
     found = summarise(strides, dict.fromkeys(STRIDE_MEASURES, ""))
     step = found["step_time"]
     assert (step.value, step.left, step.right, step.spread) == pytest.approx((0.5, 0.4, 0.6, 0.2))
+    assert found["stride_time"].value == pytest.approx((4 * 0.4 + 3 * 0.6) / 7)
     assert found["step_time_asymmetry"].value == pytest.approx(-40)
     expected = 100 * times[:7].std(ddof=1) / times[:7].mean()
     assert found["stride_time_variability"].value == pytest.approx(expected)
@@ -269,6 +270,19 @@ def test_legs_that_are_not_swapped_are_left_alone(gait, fps):
     take = walk(WALKER, gait, cycles=5, fps=fps).skeleton
     picture = replace(take, positions=take.positions[..., :2] + 2)
     assert np.array_equal(mend_swaps(picture).positions, picture.positions)
+
+
+def test_a_stray_stride_hardly_moves_the_cadence():
+    strides = dict.fromkeys(STRIDE_MEASURES, np.array([100, 104, 108, 112, 200.0]))
+    strides |= {"side": np.array(["left", "right"] * 3)[:5], "turning": np.zeros(5, bool)}
+    found = summarise(strides, dict.fromkeys(STRIDE_MEASURES, ""))
+    assert found["cadence"].value == pytest.approx((104 + 104 + 108 + 112 + 112) / 5)
+
+
+def test_a_table_in_which_the_front_leg_is_always_the_left_has_the_true_cadence():
+    left, right = (POSITIONS[:, JOINTS.index(f"{side}_ankle"), 0] for side in ("left", "right"))
+    found = analyse(from_the_side(with_legs_swapped(POSITIONS, np.flatnonzero(right > left))))
+    assert values(found)["cadence"] == pytest.approx(120 / WALK.cycle, rel=0.02)
 
 
 def test_feet_that_never_pass_each_other_are_not_made_to():

@@ -6,10 +6,10 @@ from helpers import skeleton
 
 from gaitzoo.core.errors import NothingToScore
 from gaitzoo.demo.walker import JOINTS
+from gaitzoo.gait.alternation import alternate_legs
 from gaitzoo.recordings import Pictures, Skeleton
 from gaitzoo.recordings.joints import both, opposites
 from gaitzoo.vision.poses import Pose, PoseEstimator, find_poses, follow
-from gaitzoo.vision.poses.alternation import alternate_legs
 
 FPS, WIDTH, HEIGHT, PIXELS_A_METRE = 30, 900, 300, 100
 LEGS = [JOINTS.index(joint) for joint in both("knee", "ankle", "foot")]

@@ -121,11 +121,11 @@ def test_two_walkers_are_declined_and_their_crossing_is_left_out(monkeypatch):
 
 def test_without_the_extra_or_the_model_the_first_reason_stands(monkeypatch, tmp_path):
     def absent():
-        raise GaitzooError("pip install 'gaitzoo[pose]'")
+        raise GaitzooError("pip install openvino")
 
     monkeypatch.delenv("GAITZOO_POSE_MODEL", raising=False)
     monkeypatch.setenv("GAITZOO_CACHE", str(tmp_path))
-    for importer, advice in ((absent, r"gaitzoo\[pose\]"), (lambda: None, "pip download")):
+    for importer, advice in ((absent, "pip install openvino"), (lambda: None, "pip download")):
         monkeypatch.setattr(silhouettes, "import_openvino", importer)
         with pytest.raises(NothingToScore, match=f"^the walker stays in one place.*{advice}"):
             find_silhouettes(filmed(IN_PLACE))

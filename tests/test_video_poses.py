@@ -201,7 +201,7 @@ def damaged(name, share, **options):
         (lambda: damaged("cut.avi", 0.3, empty=200), "cut short"),
         (
             lambda: damaged("cut.mp4", 0.3, empty=200, options={"movflags": "faststart"}),
-            "cut short|cannot be decoded",
+            "cut short",
         ),
     ],
 )
@@ -343,7 +343,7 @@ def test_without_the_extra_one_message_says_what_to_install():
     videos = [film(f"{seed}.mp4", seed=seed, frames=3) for seed in range(2)]
     done = python("-c", program, "measure", *videos, "--pose-model", "absent")
     assert done.returncode == 1 and not done.stdout
-    assert done.stderr.count("\n") == 1 and "pip install 'gaitzoo[pose]'" in done.stderr
+    assert done.stderr.count("\n") == 1 and "pip install openvino" in done.stderr
 
 
 def test_a_real_video_is_measured_as_openpose_has_it_with_no_heavy_import(real, pose_model):

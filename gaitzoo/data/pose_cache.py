@@ -1,5 +1,6 @@
 """Everyone's poses in a video, kept on disk. Who is followed is decided afterwards."""
 
+import os
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
@@ -17,14 +18,16 @@ from gaitzoo.readers import Reading
 from gaitzoo.readers.media.images import stated_fps
 from gaitzoo.recordings import Array, Notes, Pictures
 from gaitzoo.vision.poses import PoseEstimator, Sightings, find_poses
+from gaitzoo.vision.poses.runtime import PRECISION_VARIABLE
 
 # The code that decides what is seen in a file. A change to any other keeps the poses.
 FINDING_POSES = ("readers/media", "tracking", "vision/poses", "data/pose_cache.py")
 
 
 def estimator_key(estimator: PoseEstimator) -> str:
-    """A digest of an estimator's networks and code."""
-    return fingerprint(estimator.identity, code_digest(type(estimator)))
+    """A digest of an estimator's networks, its code, and the precision that was asked for."""
+    precision = os.environ.get(PRECISION_VARIABLE)
+    return fingerprint(estimator.identity, code_digest(type(estimator)), precision)
 
 
 def sightings_in(

@@ -1,11 +1,9 @@
 """The one place where a video, or a folder of photographs, becomes a skeleton."""
 
-import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -31,8 +29,13 @@ from gaitzoo.recordings import (
     Skeleton,
     count,
 )
-from gaitzoo.vision.poses import DEFAULT_ESTIMATOR, PoseEstimator, Sightings, follow, load_estimator
-from gaitzoo.vision.poses.model_files import MODEL_VARIABLE
+from gaitzoo.vision.poses import (
+    DEFAULT_ESTIMATOR,
+    PoseEstimator,
+    Sightings,
+    follow,
+    shared_estimator,
+)
 
 J = TypeVar("J", bound=tuple[object, ...])
 R = TypeVar("R")
@@ -48,8 +51,6 @@ END_TOLERANCE = 1.0
 # The frames that are looked at to tell a video of masks: three a second, for ten seconds.
 GLANCED_AT, GLANCE_EVERY = 300, 10
 WHITE = 200  # grey levels, allowing for compression
-
-_loading = threading.Lock()
 
 
 def read_for_joints(source: Source, reading: Reading, dimensions: int | None = 2) -> Recording:
@@ -78,15 +79,7 @@ def read_for_joints(source: Source, reading: Reading, dimensions: int | None = 2
 
 def estimator_for(reading: Reading) -> PoseEstimator:
     """The estimator that the options name. Every video, in every thread, shares one."""
-    name = reading.pose_estimator or DEFAULT_ESTIMATOR
-    model = reading.pose_model and reading.pose_model.expanduser().absolute()
-    with _loading:
-        return _loaded(name, model, POSES.get(name), os.environ.get(MODEL_VARIABLE))
-
-
-@lru_cache(maxsize=2)
-def _loaded(name: str, model: Path | None, *_what_else_decides_it: object) -> PoseEstimator:
-    return load_estimator(name, model)
+    return shared_estimator(reading.pose_estimator, reading.pose_model)
 
 
 def is_footage(source: Source, reading: Reading) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore
+from gaitzoo.gait.alternation import alternate_legs
 from gaitzoo.gait.angles import OPTIONAL_JOINTS
 from gaitzoo.gait.cleaning import CleaningSettings, clean_stretches
 from gaitzoo.gait.events import Event, Timers, find_events
@@ -111,7 +112,7 @@ def analyse(
 def oriented_walks(skeleton: Skeleton, fps: float = FPS) -> list[OrientedStretch]:
     """A skeleton's unbroken stretches, cleaned and with the walker's axes."""
     if not skeleton.from_markers:
-        skeleton = mend_swaps(skeleton)
+        skeleton = mend_swaps(alternate_legs(skeleton))
     stretches = clean_stretches(skeleton, OPTIONAL_JOINTS, fps, CLEANING, OPTIONAL_JOINTS)
     if skeleton.from_markers:
         return [orient(stretch, level_axes=True) for stretch in stretches]

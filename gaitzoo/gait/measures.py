@@ -1,7 +1,7 @@
 """The measures of a walk: what each is, and how strides are summed up."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median, quantiles
 from typing import NamedTuple
 
@@ -49,6 +49,11 @@ STRIDE_MEASURES = {
     "trunk_lean": Measure("Trunk lean", "degrees"),
     "arm_swing": Measure("Arm swing", "degrees"),
 }
+# Those of them that span a step of each leg, so that left and right strides measure the same thing.
+OF_BOTH_LEGS = (
+    *("cadence", "stride_time", "speed", "stride_length"),
+    *("speed" + IN_LEGS, "stride_length" + IN_LEGS),
+)
 # Those of a whole walk, each with the measure of its strides that it is made from.
 ASYMMETRIES = {
     "step_time_asymmetry": "step_time",
@@ -69,7 +74,8 @@ class Summary:
     """One measure of a whole walk. What cannot be known is None.
 
     Attributes:
-        value: For a measure of strides, midway between the two sides' medians.
+        value: For a measure of strides, midway between the two sides' medians. For
+            those in OF_BOTH_LEGS, a robust mean of all the strides.
         spread: The interquartile range of its strides, if there are several.
         left: The median of the left strides.
         right: The median of the right strides.
@@ -97,6 +103,10 @@ def summarise(strides: Mapping[str, Array], reasons: Mapping[str, str]) -> dict[
     """
     values = {name: _by_side(strides, name) for name in STRIDE_MEASURES}
     summaries = {name: _of_strides(*values[name], reasons[name]) for name in STRIDE_MEASURES}
+    for name in OF_BOTH_LEGS:
+        if summaries[name].value is not None:
+            both_legs = np.concatenate(values[name])
+            summaries[name] = replace(summaries[name], value=_winsorised_mean(both_legs))
     for name, source in ASYMMETRIES.items():
         summaries[name] = _asymmetry(summaries[source])
     for name, source in VARIABILITIES.items():
@@ -124,6 +134,14 @@ def _of_strides(left: list[float], right: list[float], reason: str) -> Summary:
         lower, _, upper = quantiles(left + right, method="inclusive")
         spread = upper - lower
     return Summary(fmean(known), spread, medians[0], medians[1], len(left + right))
+
+
+def _winsorised_mean(values: Array) -> float:
+    """The mean, after what lies beyond the quartiles is moved to them.
+
+    It resists a stray stride as a median does, and is steadier over the few strides of one pass.
+    """
+    return float(values.clip(*np.quantile(values, [0.25, 0.75])).mean())
 
 
 def _asymmetry(source: Summary) -> Summary:

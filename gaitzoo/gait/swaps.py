@@ -1,5 +1,6 @@
 """Mending legs that a tracker swaps from side to side, and joints that it flings out of place."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -44,13 +45,20 @@ def mend_swaps(skeleton: Skeleton) -> Skeleton:
         passes += [(LEG_PARTS, True), (FOOT_PARTS, True)]
     for parts, by_rhythm in passes:
         swapped = _swapped_frames(replace(skeleton, positions=positions), parts, by_rhythm)
-        for part in parts:
-            if set(both(part)) <= set(skeleton.joints):
-                pair = np.array([skeleton.joints.index(joint) for joint in both(part)])
-                positions[np.ix_(swapped, pair)] = positions[np.ix_(swapped, pair[::-1])]
+        exchange_sides(positions, skeleton.joints, swapped, parts)
         mended |= swapped
     count(skeleton.notes, "frames with swapped legs, mended", mended.sum())
     return replace(skeleton, positions=positions)
+
+
+def exchange_sides(
+    positions: Array, joints: Sequence[str], frames: Array, parts: Sequence[str]
+) -> None:
+    """Make the left and right of some parts trade places in some frames, in place."""
+    for part in parts:
+        if set(both(part)) <= set(joints):
+            pair = np.array([joints.index(joint) for joint in both(part)])
+            positions[np.ix_(frames, pair)] = positions[np.ix_(frames, pair[::-1])]
 
 
 def without_spikes(stretch: Stretch) -> Stretch:
@@ -75,7 +83,7 @@ def _swapped_frames(skeleton: Skeleton, parts: tuple[str, ...], by_rhythm: bool)
     doubt = np.full(len(frames), DOUBT_PER_SECOND)
     if by_rhythm:
         doubt += RHYTHM_PER_SECOND * _agreement_with_rhythm(times, apart)
-    swapped[frames] = _cheapest_labels(jump_if_flipped - jump_if_kept, doubt * np.median(intervals))
+    swapped[frames] = cheapest_labels(jump_if_flipped - jump_if_kept, doubt * np.median(intervals))
     return swapped
 
 
@@ -107,7 +115,7 @@ def _agreement_with_rhythm(times: Array, apart: Array) -> Array:
     return (apart * interpolate(grid, foretold / (power[:, None] + 1e-9), times)).sum(1)
 
 
-def _cheapest_labels(flip_costs: Array, swap_costs: Array) -> list[bool]:
+def cheapest_labels(flip_costs: Array, swap_costs: Array) -> list[bool]:
     """Viterbi's algorithm for two states: a frame is as the tracker labelled it, or swapped.
 
     Args:

@@ -19,7 +19,7 @@ from gaitzoo.vision.poses import (
     Sightings,
     choose_rows,
     find_poses,
-    load_estimator,
+    shared_estimator,
 )
 from gaitzoo.vision.usable_frames import apart_from, usable_silhouettes
 
@@ -39,7 +39,7 @@ def walker_by_pose(pictures: Pictures) -> Silhouettes:
         GaitzooError: If the estimator cannot be loaded, or gives no masks.
     """
     name = pictures.pose_estimator or DEFAULT_ESTIMATOR
-    estimator = load_estimator(name, pictures.pose_model)
+    estimator = shared_estimator(name, pictures.pose_model)
     if not estimator.gives_masks:
         raise GaitzooError(
             f"The pose estimator '{name}' gives no masks: choose another with --pose-estimator, "

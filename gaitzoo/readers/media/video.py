@@ -175,7 +175,7 @@ def _decode(
         slowed_by = (stated_fps(reading) or own_fps) / own_fps
         size, scaler = _scaled_size(stream, pixels), VideoReformatter()
         matrix, stamp, last_kept = None, -np.inf, -np.inf
-        for index, frame in enumerate(media.decode(stream)):
+        for index, frame in enumerate(_frames_of(media, stream)):
             check_length(index + 1)
             if keys and frame.time is None:
                 return
@@ -189,6 +189,18 @@ def _decode(
                 last_kept = time
                 rgb = scaler.reformat(frame, *size, "rgb24", interpolation="AREA", threads=1)
                 yield time, _as_displayed(rgb.to_ndarray(), matrix)
+
+
+def _frames_of(media: Any, stream: Any) -> Iterator[Any]:
+    """A track's frames. A file that is cut within a frame ends there, on any number of threads."""
+    import av
+
+    for packet in media.demux(stream):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if not packet.is_corrupt:
+                raise
 
 
 class Extent(NamedTuple):

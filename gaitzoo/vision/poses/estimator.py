@@ -1,15 +1,21 @@
 """What every pose estimator implements."""
 
+import os
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar
 
 from gaitzoo.core.registry import POSES
 from gaitzoo.recordings import Array, Frame
+from gaitzoo.vision.poses.model_files import MODEL_VARIABLE
+from gaitzoo.vision.poses.runtime import PRECISION_VARIABLE
 
 DEFAULT_ESTIMATOR = "blazepose"
+_LOADING = threading.Lock()
 
 
 @dataclass
@@ -79,3 +85,16 @@ def load_estimator(name: str = DEFAULT_ESTIMATOR, model: Path | None = None) -> 
         GaitzooError: If the name is unknown.
     """
     return POSES.get(name)(model)
+
+
+def shared_estimator(name: str | None, model: Path | None) -> PoseEstimator:
+    """As `load_estimator`, but every video, in every thread, gets the same one."""
+    name, model = name or DEFAULT_ESTIMATOR, model and model.expanduser().absolute()
+    settings = os.environ.get(MODEL_VARIABLE), os.environ.get(PRECISION_VARIABLE)
+    with _LOADING:
+        return _loaded(name, model, POSES.get(name), settings)
+
+
+@lru_cache(maxsize=2)
+def _loaded(name: str, model: Path | None, *_what_else_decides_it: object) -> PoseEstimator:
+    return load_estimator(name, model)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore
+from gaitzoo.gait.alternation import alternate_legs
 from gaitzoo.gait.legs import LEG_JOINTS
 from gaitzoo.gait.stretches import leg_lengths
 from gaitzoo.gait.swaps import LEG_PARTS, mend_swaps
@@ -13,7 +14,6 @@ from gaitzoo.recordings.joints import both, opposites
 from gaitzoo.recordings.positions import is_seen
 from gaitzoo.tracking.people import follow_tracked
 from gaitzoo.tracking.poses import number_people
-from gaitzoo.vision.poses.alternation import alternate_legs
 from gaitzoo.vision.poses.sightings import Sightings
 
 NOBODY = "empty scene: nobody was found in the video"

@@ -27,7 +27,7 @@ SETTINGS = {
     "INFERENCE_NUM_THREADS": 1,  # a small network gains little from more, and decoding needs a core
     "ENABLE_CPU_PINNING": False,  # or else every process would take the same core
 }
-NOT_INSTALLED = "Poses from video need: pip install 'gaitzoo[pose]'"
+NOT_INSTALLED = "Poses from video need the pose extra: pip install openvino"
 DIGEST_BYTES = 8  # at the start of a compiled network's file
 _IMPORTING = threading.Lock()
 

@@ -12,9 +12,9 @@ import numpy as np
 from gaitzoo.gait.legs import LEAST_POSES, LEG_JOINTS
 from gaitzoo.gait.signals import runs, smoothed
 from gaitzoo.gait.stretches import leg_lengths
-from gaitzoo.gait.swaps import LEG_PARTS, _cheapest_labels
+from gaitzoo.gait.swaps import LEG_PARTS, cheapest_labels, exchange_sides
 from gaitzoo.recordings import Array, Skeleton, count
-from gaitzoo.recordings.joints import both
+from gaitzoo.recordings.positions import seen_only
 
 SMOOTHING = 0.04  # seconds: enough to bridge one bad frame in a step
 WIDE = 0.3  # leg lengths between the ankles. Seen from the front, they are never so far apart.
@@ -41,18 +41,18 @@ def alternate_legs(skeleton: Skeleton) -> Skeleton:
     Returns:
         A copy, whose notes count the frames that were changed.
     """
-    if not set(LEG_JOINTS) <= set(skeleton.joints):
+    if skeleton.positions.shape[-1] != 2 or not set(LEG_JOINTS) <= set(skeleton.joints):
         return skeleton
-    legs = skeleton.select(LEG_JOINTS)
-    frames = np.flatnonzero(np.isfinite(legs).all((1, 2)))
+    legs = seen_only(skeleton.positions[:, [skeleton.joints.index(each) for each in LEG_JOINTS]])
+    times = np.where(np.isfinite(skeleton.times), skeleton.times, -np.inf)
+    advances = times > np.maximum.accumulate(np.r_[-np.inf, times[:-1]])
+    frames = np.flatnonzero(np.isfinite(legs).all((1, 2)) & advances)
     if len(frames) < LEAST_POSES:
         return skeleton
-    swapped = frames[_against_the_turns(legs[frames], skeleton.times[frames])]
+    with np.errstate(all="ignore"):  # garbage coordinates overflow, and then show no steps
+        swapped = frames[_against_the_turns(legs[frames], times[frames])]
     positions = skeleton.positions.copy()
-    for part in LEG_PARTS:
-        if set(both(part)) <= set(skeleton.joints):
-            pair = np.array([skeleton.joints.index(joint) for joint in both(part)])
-            positions[np.ix_(swapped, pair)] = positions[np.ix_(swapped, pair[::-1])]
+    exchange_sides(positions, skeleton.joints, swapped, LEG_PARTS)
     count(skeleton.notes, "frames whose legs were relabelled, to step in turn", len(swapped))
     if len(swapped) > GUESSED_SIDES * len(frames):
         count(skeleton.notes, "the legs look alike, so left and right may be exchanged", 1)
@@ -75,13 +75,14 @@ def _against_the_turns(legs: Array, times: Array) -> Array:
     step_times = np.array([np.average(times[step], weights=spread[step]) for step in steps])
     intervals = np.diff(step_times)
     votes = np.array([apart[step].sum() / abs(apart[step]).sum() for step in steps])
-    if not _feet_pass(intervals, votes, spread[steps[0].start : steps[-1].stop]):
-        return wrong
+    may_be_slow = _slow_feet_pass(votes, spread[steps[0].start : steps[-1].stop])
+    # A longer interval among quick ones may hide a limp's short step.
+    is_one_step = (np.maximum(intervals, np.median(intervals)) < QUICKEST_STRIDE) | may_be_slow
     is_even = abs(intervals / np.median(intervals) - 1) < UNEVEN
-    must_pass = is_even & (faces_right[1:] == faces_right[:-1])
+    must_pass = is_one_step & is_even & (faces_right[1:] == faces_right[:-1])
 
     in_turn = (-1) ** np.arange(len(steps))
-    out_of_turn = _cheapest_labels(STEPS_TO_OVERRULE * must_pass, votes * in_turn)
+    out_of_turn = cheapest_labels(STEPS_TO_OVERRULE * must_pass, votes * in_turn)
     signs = np.where(out_of_turn, -in_turn, in_turn)
     for index, step in enumerate(steps):
         if must_pass[max(index - 1, 0) : index + 1].any():
@@ -105,16 +106,13 @@ def _steps(spread: Array) -> list[slice]:
     return steps
 
 
-def _feet_pass(intervals: Array, votes: Array, spread: Array) -> bool:
-    """Whether the feet pass each other, rather than one being drawn up to the other.
+def _slow_feet_pass(votes: Array, spread: Array) -> bool:
+    """Whether the feet pass each other even in slow steps, and one is not drawn up to the other.
 
     Args:
-        intervals: Seconds from each step to the next.
         votes: For each step, from -1 if the left ankle is always on the left, to 1 if it never is.
         spread: Between the ankles, from the start of the first step to the end of the last.
     """
-    if np.median(intervals) < QUICKEST_STRIDE:
-        return True
     are_labels_unsteady = np.mean(abs(votes) < STEADY_VOTE) > UNSTEADY_STEPS
     together = np.mean(spread < np.quantile(spread, 0.9) / 2)
     return bool(are_labels_unsteady and together < MOST_TOGETHER)
