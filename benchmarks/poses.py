@@ -1,4 +1,4 @@
-"""Poses from video: agreement with OpenPose, and time and memory beside MediaPipe's.
+"""Writes docs/pose-accuracy.md: agreement with OpenPose, and time and memory beside MediaPipe's.
 
 MediaPipe lives in an environment of its own, whose Python is named in GAITZOO_MEDIAPIPE_PYTHON:
 
@@ -6,7 +6,7 @@ MediaPipe lives in an environment of its own, whose Python is named in GAITZOO_M
     DIR/bin/pip install --no-deps mediapipe==0.10.21 "numpy<2" "protobuf<5" absl-py attrs \\
         flatbuffers "opencv-python-headless<4.11"
     DIR/bin/pip install matplotlib "numpy<2"
-    GAITZOO_MEDIAPIPE_PYTHON=DIR/bin/python python benchmarks/poses.py [accuracy] [speed] [memory]
+    GAITZOO_MEDIAPIPE_PYTHON=DIR/bin/python python benchmarks/poses.py
 
 GAITZOO_POSE_MODEL must name the networks. It takes about seven minutes.
 """
@@ -24,10 +24,11 @@ from unittest.mock import patch
 
 import av
 import numpy as np
-from common import measured, real, table
+from common import ROOT, machine, measured, real, table
 from poses_clips import AS_FILMED, CAMERAS, FPS, SAME_CADENCE, Camera, Clip, Score, cadence, clips
 
 from gaitzoo.core.errors import RecordingError
+from gaitzoo.core.files import write_text
 from gaitzoo.gait.signals import norm
 from gaitzoo.readers import Reading
 from gaitzoo.readers.media.video import extent_of
@@ -206,13 +207,9 @@ def _looped(clip: Path, loops: int, out: Path) -> Path:
     return out
 
 
-TABLES = {
-    "accuracy": (accuracy_table, precision_table),
-    "speed": (speed_table,),
-    "memory": (memory_table,),
-}
+TABLES = (accuracy_table, precision_table, speed_table, memory_table)
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or TABLES:
-        for make in TABLES[part]:
-            print(make(), end="\n\n", flush=True)
+    tables = {make.__name__: make() for make in TABLES}
+    template = (ROOT / "benchmarks/poses.template.md").read_text()
+    write_text(ROOT / "docs/pose-accuracy.md", template.format(machine=machine(), **tables))
