@@ -24,9 +24,11 @@ from unittest.mock import patch
 
 import av
 import numpy as np
+import tally
 from common import ROOT, machine, measured, real, table
 from poses_clips import AS_FILMED, CAMERAS, FPS, SAME_CADENCE, Camera, Clip, Score, cadence, clips
 
+import gaitzoo
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.core.files import write_text
 from gaitzoo.gait.signals import norm
@@ -61,6 +63,19 @@ def accuracy_table() -> str:
         rows += _rows("As filmed, in single precision", [*map(Clip.score, everyone, single)])
     header = ["Videos", "People", "Frames found", "Joints within 0.1 legs"]
     return table([*header, "Sides aside", "Cadence within 2%", "Median cadence error"], rows)
+
+
+def answers_table() -> str:
+    """What the shipped 2D model says of the same skeletons."""
+    model = gaitzoo.load("gait-tcn.gist-2d")
+    rows = []
+    for title, camera in CAMERAS.items():
+        answers = [
+            (clip.label, walker and model.predict(walker).label)
+            for clip, walker in zip(all_clips(), _skeletons(camera, precision()), strict=True)
+        ]
+        rows.append([title, *tally.cells(tally.tally(answers))])
+    return table(["Videos", *tally.HEADER], rows)
 
 
 def precision_table() -> str:
@@ -207,7 +222,7 @@ def _looped(clip: Path, loops: int, out: Path) -> Path:
     return out
 
 
-TABLES = (accuracy_table, precision_table, speed_table, memory_table)
+TABLES = (accuracy_table, answers_table, precision_table, speed_table, memory_table)
 
 if __name__ == "__main__":
     tables = {make.__name__: make() for make in TABLES}

@@ -62,6 +62,7 @@ class Clip:
 
     def __init__(self, row: dict[str, str], is_tuning: bool) -> None:
         self.name, self.is_tuning = row["recording"], is_tuning
+        self.label = row["label"]
         self.path = real("koa-pd-nm") / row["path"]
         self.openpose = read(real("koa-pd-nm") / "openpose" / f"{self.name}.csv", Reading())
         self.cadence = cadence(self.openpose)

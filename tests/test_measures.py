@@ -195,6 +195,16 @@ def test_standing_makes_no_events_and_no_stride():
     assert np.nanmax(found.strides["stride_time"]) < 1.1 * WALK.cycle
 
 
+def test_the_short_step_that_closes_a_walk_is_an_event_and_no_stride():
+    last_strike = WALK.heel_strikes["left"][5]
+    closing = np.interp(TIMES, [last_strike - 0.35, last_strike - 0.05], [0, 0.65])
+    upright = POSITIONS.mean(0) - POSITIONS[:, :1].mean(0) + POSITIONS[:, :1]
+    positions = POSITIONS + closing[:, None, None] * (upright - POSITIONS)
+    found = analyse(recorded(positions[: round(60 * (last_strike + 0.2))]))
+    assert times_of(found, "left", "strike")[-1] == pytest.approx(last_strike, abs=0.15)
+    assert found.strides["end"][-1] == pytest.approx(last_strike - WALK.cycle / 2, abs=0.06)
+
+
 def test_a_trial_cut_to_one_cycle_has_a_stride_and_no_variability():
     start, end = np.rint(times_of(PLAIN, "left", "strike")[1:3] * 60).astype(int)
     trial = recorded(POSITIONS[start + 2 : end + 1])

@@ -11,6 +11,7 @@ from gaitzoo.gait.angles import OPTIONAL_JOINTS
 from gaitzoo.gait.cleaning import CleaningSettings, clean_stretches
 from gaitzoo.gait.events import Event, Timers, find_events
 from gaitzoo.gait.events.timing import FPS, shipped_timer
+from gaitzoo.gait.footfalls import without_closing_steps
 from gaitzoo.gait.guesses import GuessSettings, is_guessed, request, second_guesses
 from gaitzoo.gait.heading import OrientedStretch, orient
 from gaitzoo.gait.measures import IN_LEGS, LENGTHS, Summary, summarise
@@ -83,11 +84,11 @@ def analyse(
         count(skeleton.notes, "strides that end just outside the file, and are less exact", whole)
     events = [event for own in seen for spell in own for event in spell]
     tables = [
-        measure_strides(walk, own, skeleton.from_markers)
+        measure_strides(walk, without_closing_steps(walk, own), skeleton.from_markers)
         for walk, own in zip(walks, strides, strict=True)
         if len(own.end)
     ]
-    steps = sum(table.rows for table in tables)
+    steps = sum(len(own.end) for own in strides)
 
     is_mostly_frontal = left_out[FRONTAL] > sum(len(walk.stretch) for walk in walks) / 2
     from_the_front = [measure_from_the_front(walk) for walk in walks if is_mostly_frontal]

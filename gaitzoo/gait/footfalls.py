@@ -17,6 +17,8 @@ FOOT_FLAT = (0.1, 0.6)
 # How fast that foot may move, forward and backward, as a share of its speed under the pelvis.
 # A tracker's foot creeps forward with the body. Only a moving floor or camera carries it back.
 STILL_FLOOR = (-0.6, 0.15)
+CLOSING_SHARE = 0.6  # of a leg's usual step. A walk's last step that is shorter is the stop.
+LEAST_LEAD = 0.2  # leg lengths. A foot that usually lands less far ahead has no shorter step.
 NEIGHBOURING_STEPS = 2  # on either side, which vote with a step on whether the floor moves
 
 
@@ -61,6 +63,23 @@ def footfalls(walk: OrientedStretch, strides: Strides, from_markers: bool) -> Fo
         "step_width": _step_width(walk, strides, step, ahead) / size,
     }
     return Footfalls(lengths, floor_moves)
+
+
+def without_closing_steps(walk: OrientedStretch, strides: Strides) -> Strides:
+    """Leave out the short step with which a walker comes to a stop. It is no part of their gait.
+
+    It is told by how far the foot lands ahead of the other, which any camera shows.
+    """
+    rows = np.arange(len(strides.end))
+    ankles = walk.joints("ankle")[walk.frames_at(strides.end), :, FORWARD]
+    lead = ankles[rows, strides.sides] - ankles[rows, 1 - strides.sides]
+    is_last = ~np.isin(strides.end, strides.other_strike)
+    closes = np.zeros(len(rows), bool)
+    for side in np.unique(strides.sides[~is_last]):
+        own = strides.sides == side
+        usual = np.median(lead[own & ~is_last])
+        closes |= own & is_last & (lead < CLOSING_SHARE * usual) & (usual > LEAST_LEAD)
+    return Strides(**{name: column[~closes] for name, column in vars(strides).items()})
 
 
 def _step_width(walk: OrientedStretch, strides: Strides, step: Array, ahead: Array) -> Array:
