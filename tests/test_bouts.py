@@ -127,3 +127,9 @@ def test_2d_poses_from_the_front_are_said_to_be(degrees, frontal):
     pixels = np.stack([across, -up], axis=-1) / (4 + depth[..., None]) * 1000 + 500
     flag = SkeletonWindows(dimensions=2).samples(recorded(pixels)).quality_flag
     assert flag.startswith("filmed from the front") if frontal else flag is None
+
+
+@pytest.mark.parametrize("followed, travel", [(0, "past the sensor"), (0.35, "in place")])
+def test_a_camera_that_pans_part_of_the_way_counts_as_following(followed, travel):
+    side_view = WALK.positions[..., :2] - followed * WALK.positions[:, :1, :1] * [1, 0]
+    assert SkeletonWindows(dimensions=2).samples(recorded(side_view)).domain["travel"] == travel

@@ -80,7 +80,7 @@ def quality_flags(windows: Array, speeds: Array, fps: float, settings: QualitySe
     quieter, livelier = np.sort((ankles**2).mean(1)).T
     correlation = ankles.prod(-1).mean(1) / np.sqrt(quieter * livelier + 1e-18)
     velocities = np.diff(ankles, axis=1) * fps
-    belt_speed = _belt_speed(windows, velocities)
+    belt_speed = walking_speeds(windows, fps)
     on_a_belt = abs(belt_speed) >= settings.least_belt_speed
     alternates = correlation <= settings.most_correlation_in_place
 
@@ -144,8 +144,9 @@ def _hip_flexion(windows: Array) -> Array:
     return np.arccos(cosine.clip(-1, 1))
 
 
-def _belt_speed(windows: Array, velocities: Array) -> Array:
-    """How fast the foot on the floor moves back from the pelvis: the speed of the walk."""
+def walking_speeds(windows: Array, fps: float) -> Array:
+    """How fast the foot on the floor moves back from the pelvis, in each window in body axes."""
+    velocities = np.diff(windows[:, :, ANKLES, FORWARD], axis=1) * fps
     heights = _between_frames(windows[:, :, ANKLES, UP])
     lifts = heights - heights.min(1, keepdims=True)
     left_is_down = lifts[..., 0] < lifts[..., 1]

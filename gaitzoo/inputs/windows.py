@@ -15,6 +15,7 @@ from gaitzoo.gait.body_axes import (
     window_axes,
     window_frames,
 )
+from gaitzoo.gait.quality import walking_speeds
 from gaitzoo.gait.stretches import PELVIS, Stretch
 from gaitzoo.inputs.base import Samples
 from gaitzoo.inputs.domain import estimator_of
@@ -41,6 +42,8 @@ class SkeletonWindows(SkeletonInput):
             pose, and with more of that, a healthy walk looks like a halting one.
         least_speed: Leg lengths a second. A slower walk is in place: it is on a treadmill, or the
             sensor follows it and drifts by less than this.
+        least_pace_seen: The share of the walking speed at which a walker must cross a picture.
+            With less, the camera pans after them, and the walk counts as in place too.
         most_sway: Leg lengths. A pelvis that leaves its path by more was misplaced.
     """
 
@@ -56,6 +59,7 @@ class SkeletonWindows(SkeletonInput):
     stride: int = Field(8, ge=1)
     least_fill: float = Field(0.7, ge=0, le=1)
     least_speed: NonNegativeFloat = 0.3
+    least_pace_seen: NonNegativeFloat = 0.85
     most_sway: NonNegativeFloat = 0.2
 
     @field_validator("joints")
@@ -90,7 +94,7 @@ class SkeletonWindows(SkeletonInput):
         short = sum(len(bout) < self.frames for bout in bouts)
         count(skeleton.notes, "stretches shorter than a window, padded", short)
 
-        travelling = [bool(np.median(travel_speeds(bout)) > self.least_speed) for bout in bouts]
+        travelling = [self._travels(bout) for bout in bouts]
         windows, times = zip(*map(self._windows, bouts, travelling), strict=True)
         domain = {
             "poses": f"{skeleton.positions.shape[-1]}D",
@@ -100,6 +104,15 @@ class SkeletonWindows(SkeletonInput):
         }
         values = np.concatenate(windows)[..., : self.dimensions].astype(self.dtype)
         return Samples(values, quality_flag, domain, np.concatenate(times))
+
+    def _travels(self, bout: Stretch) -> bool:
+        """Whether a bout goes past a sensor that stands still."""
+        speed = float(np.median(travel_speeds(bout)))
+        if speed <= self.least_speed or bout.positions.shape[-1] == 3:
+            return speed > self.least_speed
+        poses = bout.normalised_poses[window_frames(bout, self.frames, self.stride)]
+        windows = turn_to(poses, window_axes(bout, self.frames, self.stride))
+        return bool(speed >= self.least_pace_seen * np.median(walking_speeds(windows, self.fps)))
 
     def _windows(self, bout: Stretch, travelling: bool) -> tuple[Array, Array]:
         """A bout's windows, and each one's start and end in seconds."""
