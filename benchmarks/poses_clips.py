@@ -142,13 +142,9 @@ def cadence(skeleton: Skeleton) -> float:
     return np.nan if value is None else value
 
 
-def clips(only_tuning: bool = False) -> list[Clip]:
+def clips() -> list[Clip]:
     """All the videos. The thresholds were chosen on every third person's."""
     with real("koa-pd-nm/videos.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     tuning = sorted({row["subject"] for row in rows})[::3]
-    return [
-        Clip(row, row["subject"] in tuning)
-        for row in rows
-        if row["subject"] in tuning or not only_tuning
-    ]
+    return [Clip(row, row["subject"] in tuning) for row in rows]

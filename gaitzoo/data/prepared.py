@@ -27,7 +27,7 @@ from gaitzoo.inputs.pictures import PictureInput
 from gaitzoo.readers import Reading
 from gaitzoo.readers.choosing import readers
 from gaitzoo.recordings import Array
-from gaitzoo.vision.poses import DEFAULT_ESTIMATOR, PoseEstimator
+from gaitzoo.vision.poses import PoseEstimator
 from gaitzoo.vision.silhouettes import is_estimator_at_hand
 from gaitzoo.weights import EVENT_TIMERS
 
@@ -123,7 +123,8 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
                 yield values
 
     # A video that was skipped for want of the pose estimator is tried again once that is there.
-    name = f"{family}-{fingerprint(keys, is_estimator_at_hand(reading.pose_model))}"
+    is_at_hand = is_estimator_at_hand(reading.pose_estimator, reading.pose_model)
+    name = f"{family}-{fingerprint(keys, is_at_hand)}"
     stored = cached(name, make, lambda: {"rows": facts, "content": content.hexdigest()})
     identities = [estimator.identity if estimator else None for estimator in estimators]
     return _usable(rows, digests, identities, stored)
@@ -137,8 +138,7 @@ def _estimator_of(input: Input, path: Path, reading: Reading) -> PoseEstimator |
     may_fall_back = takes_masks and reading.silhouettes == "auto" and path.is_file()
     if may_fall_back and is_footage(path, reading):
         with suppress(GaitzooError):  # subtraction may do without it, so nothing is downloaded
-            is_plugin = reading.pose_estimator not in (None, DEFAULT_ESTIMATOR)
-            if is_plugin or is_estimator_at_hand(reading.pose_model):
+            if is_estimator_at_hand(reading.pose_estimator, reading.pose_model):
                 return estimator_for(reading)
     return None
 

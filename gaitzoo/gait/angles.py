@@ -14,7 +14,7 @@ import numpy as np
 from gaitzoo.gait.body_axes import FORWARD, UP, ankles_apart
 from gaitzoo.gait.heading import JITTER_SECONDS, OrientedStretch
 from gaitzoo.gait.jitter import without_jitter
-from gaitzoo.gait.signals import norm, smoothed
+from gaitzoo.gait.signals import dot, norm, smoothed
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import both
 
@@ -91,9 +91,9 @@ def _knee_flexion(thighs: Array, shanks: Array) -> Array:
     """The shanks' swing about the knees' own axes, which turn and tilt with the thighs."""
     # Square to the thigh, in the plane of the walk.
     back = _directions(np.stack([thighs[..., UP], -thighs[..., FORWARD]], axis=-1))
-    along = _dot(shanks, thighs)
+    along = dot(shanks, thighs)
     # How the shank leaves the thigh's line, as a complex number: backwards, and to the left.
-    aside = _dot(shanks, back) + 1j * _dot(shanks, np.cross(back, thighs))
+    aside = dot(shanks, back) + 1j * dot(shanks, np.cross(back, thighs))
     bends = np.degrees(np.arctan2(abs(aside), along)) * np.exp(1j * np.angle(aside))
     flexing = (aside * np.exp(-1j * _hinge_turn(bends))).real
     return np.degrees(np.arctan2(flexing, along))
@@ -117,11 +117,11 @@ def _hinge_turn(bends: Array) -> Array:
 
 def _dorsiflexion(walk: OrientedStretch, shanks: Array) -> Array:
     """How far the soles are raised past square with the shanks, whichever way the toes point."""
-    from_heels = _elevation(-_dot(_to_toes(walk, "heel"), shanks))
+    from_heels = _elevation(-dot(_to_toes(walk, "heel"), shanks))
     if np.isnan(from_heels).mean(0).max() <= 1 - ENOUGH_FRAMES:
         return from_heels
     insteps = _to_toes(walk, "ankle")
-    from_ankles = _elevation(-_dot(insteps, shanks))
+    from_ankles = _elevation(-dot(insteps, shanks))
     if not _follows_feet(from_ankles):
         return from_heels
     return _best_tracked([from_heels, from_ankles + _flat_instep_slope(walk, insteps)])
@@ -202,10 +202,6 @@ def _from_upright(segments: Array) -> Array:
 
 def _elevation(sines: Array) -> Array:
     return np.degrees(np.arcsin(sines.clip(-1, 1)))
-
-
-def _dot(first: Array, second: Array) -> Array:
-    return np.einsum("...d,...d->...", first, second)
 
 
 def _mean_of_known(values: Array) -> Array:

@@ -114,11 +114,15 @@ def summarise(strides: Mapping[str, Array], reasons: Mapping[str, str]) -> dict[
     return summaries
 
 
+def straight_if_any(known: Array, turning: Array) -> Array:
+    """Which of the `known` strides count: those in a turn do only if there are no others."""
+    straight = known & ~turning
+    return straight if straight.any() else known
+
+
 def _by_side(strides: Mapping[str, Array], name: str) -> tuple[list[float], list[float]]:
     """The left values of a measure that count, and the right ones."""
-    known = ~np.isnan(strides[name])
-    straight = known & ~strides["turning"]
-    counted = straight if straight.any() else known
+    counted = straight_if_any(~np.isnan(strides[name]), strides["turning"])
     left, right = (strides[name][counted & (strides["side"] == side)].tolist() for side in SIDES)
     return left, right
 

@@ -13,9 +13,14 @@ MEDIAN_FRAMES = 2048  # at a time
 FILTER_PADDING = 20  # frames mirrored at each end, in which the filter settles
 
 
+def dot(first: Array, second: Array) -> Array:
+    """The dot products along the last axis."""
+    return np.einsum("...d,...d->...", first, second)
+
+
 def norm(vectors: Array) -> Array:
     """The lengths of vectors along the last axis."""
-    return np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:

@@ -11,18 +11,17 @@ import numpy as np
 
 from gaitzoo.gait.analysis import Analysis
 from gaitzoo.gait.measures import MEASURES, STRIDE_MEASURES, Summary
-from gaitzoo.gait.stride_table import PHASES
+from gaitzoo.gait.stride_table import CURVES, PHASES
 from gaitzoo.recordings import Array
 
 Columns = dict[str, Array]
 
 DECIMALS = 4  # a tenth of a millisecond or a millimetre, which is finer than any recording
-ANGLES = ("hip", "knee", "ankle", "trunk", "arm")
 # The tables of a recording in which nothing was measured.
 NO_EVENTS = {"side": np.empty(0, str), "event": np.empty(0, str), "time": np.empty(0)}
 _STRIDE_NAMES = {"stride": np.empty(0, int), "side": np.empty(0, str), "turning": np.empty(0, bool)}
 NO_STRIDES = _STRIDE_NAMES | dict.fromkeys(["start", "end", *STRIDE_MEASURES], np.empty(0))
-NO_ANGLES = _STRIDE_NAMES | {"percent": np.empty(0, int)} | dict.fromkeys(ANGLES, np.empty(0))
+NO_ANGLES = _STRIDE_NAMES | {"percent": np.empty(0, int)} | dict.fromkeys(CURVES, np.empty(0))
 
 
 def event_table(analysis: Analysis | None) -> Columns:
@@ -59,7 +58,7 @@ def angle_table(analysis: Analysis | None) -> Columns:
     return {
         **{name: column[is_whole].repeat(len(PHASES)) for name, column in names.items()},
         "percent": np.tile(np.rint(100 * PHASES).astype(int), is_whole.sum()),
-        **{name: analysis.curves[name][is_whole].ravel() for name in ANGLES},
+        **{name: analysis.curves[name][is_whole].ravel() for name in CURVES},
     }
 
 

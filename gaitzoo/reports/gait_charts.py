@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaitzoo.gait.analysis import Analysis
+from gaitzoo.gait.measures import straight_if_any
 from gaitzoo.gait.stride_table import PHASES
 from gaitzoo.recordings import Array
 from gaitzoo.recordings.joints import SIDES
@@ -57,8 +58,7 @@ def straight_curves(analysis: Analysis, joint: str, side: str) -> Array:
     """(strides, 101): one side's known curves. Those in a turn count only if it has no others."""
     curves, strides = analysis.curves[joint], analysis.strides
     known = (strides["side"] == side) & np.isfinite(curves).all(1)
-    straight = known & ~strides["turning"]
-    return curves[straight if straight.any() else known]
+    return curves[straight_if_any(known, strides["turning"])]
 
 
 def left_against_right(analysis: Analysis) -> list[AngleChart]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gaitzoo.gait.legs import LEG_JOINTS
 from gaitzoo.readers import Reading, read
 from gaitzoo.recordings import Array, Frame, Pictures
 from gaitzoo.recordings.joints import both
@@ -17,7 +18,6 @@ FRAMES_CHECKED = 60  # from the example's start
 EMPTY_FRAMES, EMPTY_FPS = 300, 30
 MOST_AHEAD = 150  # frames that it may read before it answers: 5 s, or 1 GB at 1080p
 MID_GREY = 127
-LEG_JOINTS = both("hip", "knee", "ankle")
 LEAST_SPAN = 8  # pixels: a smaller body is in some other unit
 SAME_POINT = 0.5  # pixels between two runs
 LEAST_INSIDE = 0.5  # of the joints, that are in the picture or in their mask's box

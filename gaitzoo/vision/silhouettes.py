@@ -57,20 +57,20 @@ def find_silhouettes(
     return subtracted
 
 
-def is_estimator_at_hand(model: Path | None) -> bool:
-    """Whether the built-in estimator can run with nothing more installed or downloaded."""
-    return find_spec("openvino") is not None and not needs_download(model)
+def is_estimator_at_hand(name: str | None, model: Path | None) -> bool:
+    """Whether an estimator can run with nothing more installed or downloaded. A plugin can."""
+    return _is_plugin(name) or (find_spec("openvino") is not None and not needs_download(model))
 
 
 def _may_try_poses(pictures: Pictures) -> bool:
     """Not if the user set subtraction up, or chose among walkers by an id that it gave."""
     if pictures.background or pictures.detector or pictures.person:
         return False
-    return _is_plugin(pictures) or is_estimator_at_hand(pictures.pose_model)
+    return is_estimator_at_hand(pictures.pose_estimator, pictures.pose_model)
 
 
-def _is_plugin(pictures: Pictures) -> bool:
-    return pictures.pose_estimator not in (None, DEFAULT_ESTIMATOR)
+def _is_plugin(name: str | None) -> bool:
+    return name not in (None, DEFAULT_ESTIMATOR)
 
 
 def _set_notes(pictures: Pictures, notes: Notes) -> None:
@@ -94,7 +94,7 @@ def _by_pose_instead(pictures: Pictures, reason: str) -> Silhouettes:
 
 def _lack(pictures: Pictures) -> str | None:
     """What must be installed or fetched before the built-in estimator can run, if it is to."""
-    if _is_plugin(pictures):
+    if _is_plugin(pictures.pose_estimator):
         return None
     try:
         import_openvino()

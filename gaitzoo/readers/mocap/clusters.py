@@ -8,12 +8,11 @@ from itertools import combinations
 
 import numpy as np
 
-from gaitzoo.gait.signals import norm
+from gaitzoo.gait.signals import dot, norm
 from gaitzoo.readers.mocap.bridging import LEAST_TRIANGLE, RIGID
 from gaitzoo.readers.mocap.geometry import (
     Segment,
     cross,
-    dot,
     is_seen,
     triangle_height,
     typical,

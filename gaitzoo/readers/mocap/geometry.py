@@ -23,13 +23,8 @@ def is_seen(path: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    """Vectors scaled to a length of 1."""
+    """Vectors scaled to a length of 1. One of no length gives NaN, and so counts as a gap."""
     return vectors / norm(vectors)[..., None]
-
-
-def dot(first: Array, second: Array) -> Array:
-    """The dot products along the last axis."""
-    return np.einsum("...d,...d->...", first, second)
 
 
 def cross(first: Array, second: Array) -> Array:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gaitzoo.gait.signals import dot
 from gaitzoo.readers.mocap.geometry import (
     Segment,
     cross,
     distance,
-    dot,
     held_across_gaps,
     is_seen,
     typical,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from gaitzoo.readers.mocap.geometry import cross, dot, typical, unit
+from gaitzoo.gait.signals import dot
+from gaitzoo.readers.mocap.geometry import cross, typical, unit
 from gaitzoo.readers.mocap.lower_body import middles
 from gaitzoo.readers.mocap.markers import Markers, Source
 from gaitzoo.readers.mocap.pelvis import LEFTWARD
