@@ -172,3 +172,11 @@ def test_one_subject_a_class_is_refused_not_leaked():
     rows = [row for row in ROWS if (row.subject, row.label) in (("s0", "a"), ("s1", "b"))]
     with pytest.raises(GaitzooError, match="Too few subjects"):
         Protocol().split(rows, 0)
+
+
+def test_a_manifest_gives_each_row_its_lab_and_its_aspect(tmp_path):
+    lines = ["path,label,subject,lab,aspect", "a,x,1,Leeds,16:9", "b,x,2,leeds,", "c,x,3,,0.75"]
+    (tmp_path / "manifest.csv").write_text("\n".join(lines))
+    rows = detect_source(tmp_path).rows
+    assert [row.lab for row in rows] == ["Leeds", "Leeds", ""]
+    assert [row.reading for row in rows] == [{"aspect": 16 / 9}, {}, {"aspect": 0.75}]

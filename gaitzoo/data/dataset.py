@@ -28,6 +28,8 @@ class Row:
         reading: Its own reading options, such as `fps`.
         height: The walker's, as a manifest writes it. Only `measure` reads it, so a column in
             centimetres does not stop a training.
+        lab: Where it was recorded. Splits are even across labs, and scores are given for each.
+        own_label: In a mix of data sets, `<set>/<its label in that set>`; otherwise empty.
     """
 
     path: Path
@@ -39,6 +41,8 @@ class Row:
     condition: str = ""
     reading: dict[str, Any] = field(default_factory=dict)
     height: str = field(default="", compare=False)
+    lab: str = ""
+    own_label: str = ""
 
     def options(self, reading: Reading) -> Reading:
         """The reading options for this row: its own, over the given ones."""

@@ -19,7 +19,8 @@ from gaitzoo.readers.tables.table import HEADER_WITHIN, TABLE_SUFFIXES, Line, Ta
 from gaitzoo.readers.tables.workbooks import is_workbook
 
 REQUIRED = ("path", "label", "subject")
-COLUMNS = (*REQUIRED, "recording", "view", "fold", "condition", "fps", "background", "height")
+READING_COLUMNS = ("fps", "aspect", "background")  # a row's own reading options
+COLUMNS = (*REQUIRED, "recording", "view", "fold", "condition", "lab", "height", *READING_COLUMNS)
 FILE_COLUMNS = ("path", "background")
 # How R, pandas and spreadsheets write an empty cell.
 MISSING = {"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"}
@@ -118,8 +119,9 @@ def _by_column(
 
 def _row(table: Path, cell: dict[str, str], where: str) -> Row:
     options: dict[str, Any] = {}
-    if cell["fps"]:
-        options["fps"] = cell["fps"].replace(",", ".")
+    for number in ("fps", "aspect"):
+        if cell[number]:
+            options[number] = cell[number].replace(",", ".")
     if cell["background"]:
         options["background"] = listed_path(table.parent, cell["background"])
     return Row(
@@ -132,6 +134,7 @@ def _row(table: Path, cell: dict[str, str], where: str) -> Row:
         condition=cell["condition"],
         reading=validate(Reading, options, where).model_dump(exclude_unset=True),
         height=cell["height"],
+        lab=cell["lab"],
     )
 
 
@@ -170,7 +173,7 @@ def one_spelling(rows: list[Row]) -> list[Row]:
 
     def respelt(row: Row) -> Row:
         names: dict[str, Any] = {}
-        for column in ("label", "subject", "recording", "view", "fold"):
+        for column in ("label", "subject", "recording", "view", "fold", "lab"):
             name = getattr(row, column)
             plain = re.sub(r"^0*(\d+)(\.0)?$", r"\1", normalize("NFKC", name).casefold())
             names[column] = first.setdefault((column, plain), name)
