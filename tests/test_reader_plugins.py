@@ -212,11 +212,16 @@ def test_every_built_in_data_set_conforms(name, demo):
     pictured = {"casia-b": "001/nm-01/090", "gait-ist": "normal/sub1/silhouettes/walk"}
     if name in pictured:
         save_frames(Path("set", pictured[name]), masks()[:3])
-    elif name == "manifest":
+    else:
         Path("set").mkdir()
-        table = next(demo("kinect").rglob("*.csv"))
-        Path("set/manifest.csv").write_text(f"path,label,subject\n{table},a,b\n")
-    check_dataset(name, demo(name) if name in ("gist", "kinect") else "set")
+        Path("set/001_NM_01.csv").write_bytes(next(demo("kinect").rglob("*.csv")).read_bytes())
+        Path("set/manifest.csv").write_text("path,label,subject\n001_NM_01.csv,a,b\n")
+    settings = {
+        "files": {"pattern": r"(?P<subject>\d+)_(?P<label>\w+)_01.csv"},
+        "mix": {"sets": {"one": {"root": "manifest.csv"}}},
+    }
+    root = demo(name) if name in ("gist", "kinect") else "set"
+    check_dataset(name, root, **settings.get(name, {}))
 
 
 @pytest.mark.parametrize(

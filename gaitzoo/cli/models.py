@@ -15,7 +15,7 @@ def train(
     recipe: Annotated[str, Argument(help="A YAML file, or the name of a shipped recipe.")],
     data: Annotated[Path | None, Option(help="A data set's folder, or a manifest.")] = None,
     protocol: Annotated[
-        str | None, Option(help="holdout, loso, kfold, folds, gallery-probe or random.")
+        str | None, Option(help="holdout, loso, lolo, kfold, folds, gallery-probe or random.")
     ] = None,
     out: Out = None,
     changes: Annotated[list[str] | None, Option("--set", help="key=value in the recipe.")] = None,

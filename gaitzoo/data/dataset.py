@@ -19,7 +19,7 @@ class Row:
 
     Attributes:
         path: Where it is.
-        label: Its class.
+        label: Its class. A row whose label is empty may be trained on, and is never tested.
         subject: Who walks. A split keeps each subject on one side.
         recording: The walk's name, which every sensor's file of it shares.
         view: The sensor or camera angle.

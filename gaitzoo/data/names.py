@@ -32,6 +32,16 @@ def plain(name: str) -> str:
     return _PADDING.sub("", _SEPARATOR.sub("", text)) or name
 
 
+def in_set(set_name: str, name: str) -> str:
+    """What a mix of data sets calls a subject, a recording or a label of one of its sets."""
+    return f"{set_name}/{name}"
+
+
+def without_set(name: str) -> str:
+    """The name that `in_set` was given. A name that is of no set is left as it is."""
+    return name.split("/", 1)[-1]
+
+
 def listed(names: Iterable[str]) -> str:
     """The first few names, quoted, for a message."""
     names = list(names)
@@ -48,8 +58,11 @@ def check_labels(rows: Sequence[Row], identity: bool) -> None:
         identity: Whether the label is the person, who may well have a number.
 
     Raises:
-        GaitzooError: If one label is spelt in two ways, or the labels are measurements.
+        GaitzooError: If no row has a label, one is spelt in two ways, or they are measurements.
     """
+    rows = [row for row in rows if row.label]
+    if not rows:
+        raise GaitzooError("No recording has a label, so there is no class to learn.")
     first: dict[str, str] = {}
     for row in rows:
         other = first.setdefault(plain(row.label), row.label)

@@ -17,6 +17,7 @@ from gaitzoo.data.splitting import (
     grouped,
     hold_out,
     hold_out_every_class,
+    labelled,
     labels_of,
     stratified_folds,
     testable,
@@ -25,6 +26,9 @@ from gaitzoo.data.splitting import (
 # A class with fewer walks to train on cannot spare those that were held out for validation.
 SCARCE_WALKS = 5
 
+ProtocolName = Literal["holdout", "loso", "lolo", "kfold", "folds", "gallery-probe", "random"]
+CROSS_VALIDATIONS = ("loso", "lolo", "kfold", "folds")
+
 
 @dataclass(frozen=True)
 class Fold:
@@ -32,7 +36,7 @@ class Fold:
 
     Attributes:
         name: What the results call it.
-        train: The rows to train on.
+        train: The rows to train on. Only these may lack a label.
         validation: The rows whose outputs calibrate the model.
         test: The rows to score.
         refit: Whether the scored model is trained once more, with the validation rows.
@@ -70,7 +74,7 @@ class Fold:
 class Protocol(Settings):
     """How rows are split for training and testing: the `protocol` section of a recipe."""
 
-    name: Literal["holdout", "loso", "kfold", "folds", "gallery-probe", "random"] = "holdout"
+    name: ProtocolName = "holdout"
     test: float = Field(0.2, gt=0, lt=1)  # share, for holdout and random
     validation: float = Field(0.12, ge=0, lt=1)  # share of the training side
     folds: int = Field(5, ge=2)  # for kfold
@@ -91,18 +95,22 @@ class Protocol(Settings):
 
         Returns:
             The folds. A class with one subject is in no test, since no model could have learnt it.
+            Rows without a label have no part in the division: they are added to each fold's
+            training rows, unless their subject, or under `lolo` their lab, is held out.
 
         Raises:
             GaitzooError: If the rows cannot be so divided.
         """
         everything = list(range(len(rows)))
         views = grouped(everything, lambda i: rows[i].view) if self.per_view else {"": everything}
+        views = {view: among for view, among in views.items() if labelled(rows, among)}
         folds: list[Fold] = []
         for view, among in views.items():
-            for fold in self._folds_among(rows, among, seed, len(folds)):
+            for fold in self._folds_among(rows, labelled(rows, among), seed, len(folds)):
                 folds.append(replace(fold, name=f"{view}-{fold.name}" if view else fold.name))
         if self._may_pool_tests and len(folds) > len(views):
             folds = [fold.with_validation() for fold in folds]
+        folds = [self._with_unlabelled(rows, fold) for fold in folds]
         names = [fold.name for fold in folds]
         if absent := set(self.only) - set(names):
             raise GaitzooError(
@@ -113,12 +121,12 @@ class Protocol(Settings):
     def classes(self, rows: Sequence[Row]) -> list[str]:
         """The labels to train on. Gallery and probe people are never among them."""
         held = ("gallery", "probe") if self.name == "gallery-probe" else ()
-        labels = {row.label for row in rows if row.fold not in held}
+        labels = {row.label for row in rows if row.label and row.fold not in held}
         return sorted(labels, key=lambda label: (natural_order(label), label))
 
     def is_identity(self, rows: Sequence[Row]) -> bool:
         """Whether the label is the person."""
-        agree = all(row.label.casefold() == row.subject.casefold() for row in rows)
+        agree = all(row.label.casefold() == row.subject.casefold() for row in rows if row.label)
         return agree if self.identity is None else self.identity
 
     def unit(self, rows: Sequence[Row]) -> Unit:
@@ -138,7 +146,7 @@ class Protocol(Settings):
             return False
         if self.refit is not None:
             return self.refit
-        walks = {(rows[i].label, walk_of(rows[i])) for i in fold.train}
+        walks = {(rows[i].label, walk_of(rows[i])) for i in labelled(rows, fold.train)}
         return min(Counter(label for label, _ in walks).values()) < SCARCE_WALKS
 
     def pools_tests(self, folds: Sequence[Fold]) -> bool:
@@ -147,7 +155,7 @@ class Protocol(Settings):
 
     @property
     def _may_pool_tests(self) -> bool:
-        return self.out_of_fold and self.name in ("loso", "kfold", "folds") and not self.only
+        return self.out_of_fold and self.name in CROSS_VALIDATIONS and not self.only
 
     def _folds_among(
         self, rows: Sequence[Row], among: Indices, seed: int, earlier: int
@@ -158,6 +166,9 @@ class Protocol(Settings):
         folds: list[Fold] = []
         for name, test in self._tests(rows, among, seed):
             side = sorted(set(among) - set(test))
+            if self.name == "lolo":  # someone whom two labs recorded is held out with either
+                tested = {rows[i].subject for i in test}
+                side = [i for i in side if rows[i].subject not in tested]
             validation = self._validation(rows, side, name, seed + earlier + len(folds))
             train = sorted(set(side) - set(validation))
             fold = Fold(name, train, validation, test)
@@ -173,6 +184,19 @@ class Protocol(Settings):
             )
         self._check_tested(rows, folds, needed)
         return folds
+
+    def _with_unlabelled(self, rows: Sequence[Row], fold: Fold) -> Fold:
+        """The fold, training also on the rows without a label that it does not hold out."""
+        unlabelled = [index for index, row in enumerate(rows) if not row.label]
+        if self.per_view:
+            unlabelled = [i for i in unlabelled if rows[i].view == rows[fold.test[0]].view]
+        if self.name == "lolo":
+            unlabelled = [i for i in unlabelled if rows[i].lab != rows[fold.test[0]].lab]
+        elif self.name in ("folds", "gallery-probe"):
+            tested = {rows[i].fold for i in fold.test}
+            unlabelled = [i for i in unlabelled if rows[i].fold not in tested]
+        with_all = replace(fold, train=sorted(fold.train + unlabelled))
+        return without_unlabelled_of_held_out(rows, with_all)
 
     def _validation(self, rows: Sequence[Row], side: Indices, fold: str, seed: int) -> Indices:
         if self.name == "folds" and fold == "test":
@@ -193,10 +217,12 @@ class Protocol(Settings):
                 raise GaitzooError(f"{units} subjects cannot fill {self.folds} folds.")
             for number, test in enumerate(stratified_folds(rows, among, self.folds, unit, seed), 1):
                 yield str(number), test
+        elif self.name in ("loso", "lolo") and self.is_identity(rows):
+            raise GaitzooError(f"The label is the person, so {self.name} cannot work: use kfold.")
         elif self.name == "loso":
-            if self.is_identity(rows):
-                raise GaitzooError("The label is the person, so loso cannot work: use kfold.")
             yield from grouped(among, lambda i: rows[i].subject).items()
+        elif self.name == "lolo":
+            yield from _labs(rows, among).items()
         else:
             yield from self._given_tests(grouped(among, lambda i: rows[i].fold))
 
@@ -240,7 +266,32 @@ class Protocol(Settings):
     def _mend(self) -> str:
         if self.name == "folds":
             return "Move one of its subjects to another fold, or use --protocol kfold."
+        if self.name == "lolo":
+            return "To leave labs out, every class must come from two labs: use --protocol kfold."
         return "Use --protocol loso, which holds out one subject at a time."
+
+
+def _labs(rows: Sequence[Row], among: Indices) -> dict[str, Indices]:
+    """The rows of each lab, or GaitzooError if these cannot be left out in turn."""
+    labs = grouped(among, lambda i: rows[i].lab)
+    if "" in labs:
+        raise GaitzooError(
+            f"The protocol 'lolo' leaves out each lab in turn, and {rows[labs[''][0]].path} has no "
+            "lab. Fill a `lab` column in the manifest, or mix several data sets."
+        )
+    if len(labs) == 1:
+        raise GaitzooError(
+            f"The protocol 'lolo' needs two labs, and every label is from '{min(labs)}'. "
+            "Use --protocol loso or kfold."
+        )
+    return labs
+
+
+def without_unlabelled_of_held_out(rows: Sequence[Row], fold: Fold) -> Fold:
+    """The fold, not training on unlabelled rows of anyone whom it validates or tests."""
+    held = {rows[i].subject for i in fold.validation + fold.test}
+    train = [i for i in fold.train if rows[i].label or rows[i].subject not in held]
+    return replace(fold, train=train)
 
 
 def subject_of(row: Row) -> Hashable:

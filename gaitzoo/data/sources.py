@@ -15,6 +15,8 @@ from gaitzoo.data.dataset import Dataset, Row, describe
 from gaitzoo.data.datasets.manifest import (
     FILE_COLUMNS,
     MISSING,
+    Manifest,
+    has_column,
     is_manifest,
     listed_path,
     manifest_in,
@@ -33,6 +35,7 @@ class Source:
     name: str  # of the data set
     root: Path
     rows: list[Row]
+    settings: dict[str, Any]  # of the data set
 
     @property
     def simulated(self) -> bool:
@@ -52,12 +55,15 @@ def open_source(name: str, root: Path | None, settings: dict[str, Any], demo: st
         name: The data set's registered name.
         root: Its folder. A manifest there, or in its place, is used if the layout finds nothing.
             None gives simulated recordings.
-        settings: The data set's settings.
+        settings: The data set's settings, among which may be a manifest's if one is used.
         demo: The simulated cohort to use if the data set names none.
 
     Raises:
         GaitzooError: If there are no rows, or the settings are not valid.
     """
+    if root is not None and _stands_in(name, root, settings):
+        name = "manifest"
+        settings = {key: settings[key] for key in settings if key in Manifest.model_fields}
     layout = dataset(name, settings)
     if root is None:
         if not (layout.demo or demo):
@@ -67,9 +73,22 @@ def open_source(name: str, root: Path | None, settings: dict[str, Any], demo: st
         root = cached_cohort(layout.demo or demo)
         if not layout.demo:
             return detect_source(root, demo)
-    if root.is_file() or (root.is_dir() and manifest_in(root) and not any(layout.scan(root))):
-        name, layout = "manifest", dataset("manifest", {})
-    return Source(name, root, layout.rows(root))
+    return Source(name, root, layout.rows(root), settings)
+
+
+def _stands_in(name: str, root: Path, settings: dict[str, Any]) -> bool:
+    """Whether `root` is a manifest, or holds one and nothing in the named layout."""
+    if name == "manifest" or not _manifest_at(root):
+        return False
+    of_manifest = Manifest.model_fields.keys()
+    layout = dataset(name, {key: settings[key] for key in settings if key not in of_manifest})
+    return root.is_file() or not any(layout.scan(root))
+
+
+def _manifest_at(root: Path) -> Path | None:
+    if root.is_dir():
+        return manifest_in(root)
+    return root if root.is_file() else None
 
 
 def detect_source(root: Path, likely: str = "", settings: dict[str, Any] | None = None) -> Source:
@@ -83,17 +102,23 @@ def detect_source(root: Path, likely: str = "", settings: dict[str, Any] | None 
     Raises:
         GaitzooError: If it is in no known layout. The message lists them.
     """
-    if not root.is_dir() or manifest_in(root):
-        return open_source("manifest", root, {})
+    settings = settings or {}
+    manifest = _manifest_at(root)
+    if manifest or not root.is_dir():
+        own = dict(settings) if likely == "manifest" else {}
+        if manifest and "label" in own and not has_column(manifest, own["label"]):
+            del own["label"]  # this manifest has its labels in the usual column
+        return open_source("manifest", root, own)
     layouts = []
     # Class and subject folders are the loosest layout, so they are tried last.
     for name in sorted(DATASETS.names(), key=lambda name: (name == "kinect", name != likely)):
+        own = settings if name == likely else {}
         try:
-            layout = dataset(name, (settings or {}) if name == likely else {})
+            layout = dataset(name, own)
         except GaitzooError:
-            continue  # a broken plugin fails alone
+            continue  # it needs settings, or is a broken plugin, which fails alone
         if rows := list(layout.scan(root)):
-            return Source(name, root, rows)
+            return Source(name, root, rows, own)
         layouts.append(f"  {name}: {layout.layout}")
     expected = "\n".join(layouts)
     raise GaitzooError(

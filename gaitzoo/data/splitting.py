@@ -1,4 +1,4 @@
-"""Dividing rows into groups that must stay together, evenly across their classes."""
+"""Dividing rows into groups that must stay together, evenly across their classes and labs."""
 
 import warnings
 from collections import Counter, defaultdict
@@ -26,14 +26,19 @@ def grouped(among: Iterable[int], key: Callable[[int], object]) -> dict[str, Ind
     return dict(sorted(groups.items(), key=lambda group: natural_order(group[0])))
 
 
+def labelled(rows: Sequence[Row], among: Iterable[int]) -> Indices:
+    """Those of these rows that have a label."""
+    return [index for index in among if rows[index].label]
+
+
 def labels_of(rows: Sequence[Row], among: Iterable[int]) -> set[str]:
     """The classes that these rows show."""
-    return {rows[index].label for index in among}
+    return {rows[index].label for index in labelled(rows, among)}
 
 
 def testable(rows: Sequence[Row], among: Iterable[int], unit: Unit) -> list[str]:
     """The classes with two units, one to train on and one to test, from the rarest."""
-    pairs = {(rows[index].label, unit(rows[index])) for index in among}
+    pairs = {(rows[index].label, unit(rows[index])) for index in labelled(rows, among)}
     units = Counter(label for label, _ in pairs)
     shared = [label for label, count in units.items() if count > 1]
     return sorted(shared, key=lambda label: (units[label], label))
@@ -47,7 +52,7 @@ def hold_out(
     seed: int,
     needed: Sequence[str] = (),
 ) -> Indices:
-    """A share of the units, even across classes, that leaves every class something to train on.
+    """A share of the units, even across classes and labs, that leaves every class some to train on.
 
     Args:
         rows: The whole data set.
@@ -60,14 +65,13 @@ def hold_out(
     Returns:
         The rows that are held out.
     """
-    strata = _strata(rows, among, unit, seed)
-    # Each stratum is spread evenly along the queue, so that any first part of it is stratified.
-    ranked = [
-        ((rank + 0.5) / len(stratum), group)
-        for stratum in strata
-        for rank, group in enumerate(stratum)
-    ]
-    queue = [group for _, group in sorted(ranked, key=lambda entry: entry[0])]
+    random = np.random.default_rng(seed)
+    strata = []
+    for stratum in _strata(rows, among, unit, seed):
+        labs = _by_lab(rows, stratum)
+        # At random offsets, or a lab of one person would never be near the front.
+        strata.append(_interleaved(labs, random.random(len(labs)).tolist()))
+    queue = _interleaved(strata, [0.5] * len(strata))
     shown = [Counter(rows[index].label for index in group) for group in queue]
     left = Counter(rows[index].label for index in among)
     taken: set[int] = set()  # places in the queue
@@ -111,9 +115,12 @@ def stratified_folds(
 
     A class with two units lies in two folds, so that it is both tested and trained on. Where
     scikit-learn's folds do not ensure that, or it has too few units to make them, they are dealt.
+    So are the units of several labs, since scikit-learn evens out one thing only.
     """
     from sklearn.model_selection import StratifiedGroupKFold
 
+    if len({rows[index].lab for index in among}) > 1:
+        return deal(rows, among, count, unit, seed)
     groups = _shuffled_units(rows, among, unit, seed)
     # One entry for each class of each unit, so that subjects are balanced and not their files.
     entries = [(k, label) for k, group in enumerate(groups) for label in labels_of(rows, group)]
@@ -132,7 +139,7 @@ def deal(rows: Sequence[Row], among: Indices, count: int, unit: Unit, seed: int)
     needed = testable(rows, among, unit)
     for attempt in range(MOST_DEALS):
         strata = _strata(rows, among, unit, seed + attempt)
-        groups = [group for stratum in strata for group in stratum]
+        groups = [group for stratum in strata for lab in _by_lab(rows, stratum) for group in lab]
         hands = [sorted(i for group in groups[k::count] for i in group) for k in range(count)]
         if _are_spread(rows, hands, needed):
             break
@@ -156,3 +163,24 @@ def _strata(rows: Sequence[Row], among: Indices, unit: Unit, seed: int) -> list[
     for group in _shuffled_units(rows, among, unit, seed):
         strata[frozenset(labels_of(rows, group))].append(group)
     return list(strata.values())
+
+
+def _by_lab(rows: Sequence[Row], groups: list[Indices]) -> list[list[Indices]]:
+    """Whole units, gathered by the labs that recorded them."""
+    labs = defaultdict(list)
+    for group in groups:
+        labs[frozenset(rows[index].lab for index in group)].append(group)
+    return list(labs.values())
+
+
+def _interleaved(strata: list[list[Indices]], offsets: list[float]) -> list[Indices]:
+    """One queue along which each stratum is spread evenly, so that any first part is stratified.
+
+    A stratum's offset, from 0 to 1, is where each of its units lies in its own share of the queue.
+    """
+    ranked = [
+        ((rank + offset) / len(stratum), group)
+        for stratum, offset in zip(strata, offsets, strict=True)
+        for rank, group in enumerate(stratum)
+    ]
+    return [group for _, group in sorted(ranked, key=lambda entry: entry[0])]

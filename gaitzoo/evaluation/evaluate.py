@@ -62,8 +62,11 @@ def evaluate(
         )
     card = predictor.config.card
     source = detect_source(as_path(data), card.dataset, card.dataset_settings)
-    rows = [row for row in source.rows if not protocol or row.fold in ("gallery", "probe")]
-    prepared = prepare(rows or source.rows, predictor.input, predictor.reading(reading))
+    labelled = [row for row in source.rows if row.label]
+    if not labelled:
+        raise GaitzooError("No recording has a label to score against: use `gaitzoo predict`.")
+    rows = [row for row in labelled if not protocol or row.fold in ("gallery", "probe")]
+    prepared = prepare(rows or labelled, predictor.input, predictor.reading(reading))
     tested = list(range(len(prepared.rows)))
     cautions: list[str] = []
     if protocol:

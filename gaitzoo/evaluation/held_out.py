@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol, on_both_sides
-from gaitzoo.data.splitting import Indices, Unit, deal, labels_of, testable
+from gaitzoo.data.splitting import Indices, Unit, deal, labelled, labels_of, testable
 
 # With fewer outputs, one recording moves the temperature and the limit on distance too far.
 LEAST_TO_CALIBRATE = 20
@@ -60,6 +60,7 @@ def with_enough_held_out(
 
 def _inner_groups(rows: Sequence[Row], side: Indices, unit: Unit, seed: int) -> list[Indices]:
     """Groups of whole units. One that alone shows a class is always trained on."""
+    side = labelled(rows, side)
     shared = set(testable(rows, side, unit))
     sole = {unit(rows[i]) for i in side if rows[i].label not in shared}
     spare = [i for i in side if unit(rows[i]) not in sole]
@@ -73,4 +74,5 @@ def _inner_groups(rows: Sequence[Row], side: Indices, unit: Unit, seed: int) -> 
 
 def saves_all_data_model(rows: Sequence[Row], folds: Sequence[Fold], protocol: Protocol) -> bool:
     """Whether the saved model is trained on every row, rather than being the one fold's."""
-    return len(folds) > 1 or (protocol.name == "holdout" and len(rows) < SMALL_DATA_SET)
+    is_small = sum(bool(row.label) for row in rows) < SMALL_DATA_SET
+    return len(folds) > 1 or (protocol.name == "holdout" and is_small)

@@ -11,6 +11,7 @@ import numpy as np
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.names import listed, plain
+from gaitzoo.data.splitting import labelled
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.fusion.evidence import Fusion, Opinion
@@ -50,7 +51,7 @@ class JoinedRuns:
         self.fold_names = [fold.name for fold in next(iter(kept.values())).folds]
         self.rows: dict[Key, Row] = {}
         for each in kept.values():
-            for row in each.rows:
+            for row in _labelled_rows(each):
                 self.rows.setdefault(self.key(row), row)
         self._check_splits()
         self._check_labels()
@@ -156,7 +157,10 @@ class JoinedRuns:
         return key if self.identity else key.subject
 
     def _units(self, kept: FoldOutputs, rows: Iterable[int]) -> set[Hashable]:
-        return {self._unit(self.key(kept.rows[index])) for index in rows}
+        """The people in these rows. Where they are the labels, the labelled events."""
+        if self.identity:
+            return {self.key(kept.rows[index]) for index in labelled(kept.rows, rows)}
+        return {plain(kept.rows[index].subject) for index in rows}
 
     def _check_splits(self) -> None:
         for (name, kept), (other_name, other) in permutations(self.kept.items(), 2):
@@ -175,7 +179,7 @@ class JoinedRuns:
                         )
 
     def _check_labels(self) -> None:
-        keys = {name: set(map(self.key, each.rows)) for name, each in self.kept.items()}
+        keys = {name: set(map(self.key, _labelled_rows(each))) for name, each in self.kept.items()}
         for name, other_name in combinations(keys, 2):
             own, theirs = _labels_by_walk(keys[name]), _labels_by_walk(keys[other_name])
             pairs = {(own[walk], theirs[walk]) for walk in own.keys() & theirs.keys()}
@@ -192,6 +196,10 @@ class JoinedRuns:
                 "These runs share no recording. Rows of one walk need the same subject, label and "
                 "recording in every manifest."
             )
+
+
+def _labelled_rows(kept: FoldOutputs) -> list[Row]:
+    return [row for row in kept.rows if row.label]
 
 
 def _labels_by_walk(keys: set[Key]) -> dict[tuple[str, str], str]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from gaitzoo.data.names import listed, plain
+from gaitzoo.data.dataset import Row
+from gaitzoo.data.names import listed, plain, without_set
 from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.inference.card import Provenance
@@ -48,6 +49,24 @@ def _alike_across(folds: Sequence[Fold], keys: Sequence[str]) -> list[tuple[int,
     return pairs
 
 
+def _named_among(rows: Sequence[Row], subjects: Sequence[str]) -> set[str]:
+    """Those of the rows' subjects who are among these, in a mix of data sets or out of one.
+
+    `gist/human1` is `human1`, but is not `clinic/human1`.
+    """
+    whole = set(map(plain, subjects))
+    out_of_their_sets = {plain(without_set(subject)) for subject in subjects}
+    named = set()
+    for row in rows:
+        if row.own_label:  # it is of a mix
+            is_named = plain(row.subject) in whole or plain(without_set(row.subject)) in whole
+        else:
+            is_named = plain(row.subject) in whole or plain(row.subject) in out_of_their_sets
+        if is_named:
+            named.add(row.subject)
+    return named
+
+
 class Seen:
     """What a finished model has already seen of some tested rows.
 
@@ -73,10 +92,8 @@ class Seen:
         identity: bool,
     ) -> None:
         rows = [prepared.rows[index] for index in tested]
-        known = set(map(plain, card.subjects_among(simulated)))
-        if identity and card.identity:
-            known.clear()
-        self.by_name = sorted({row.subject for row in rows if plain(row.subject) in known})
+        known = [] if identity and card.identity else card.subjects_among(simulated)
+        self.by_name = sorted(_named_among(rows, known))
         seen = card.saw_files(prepared.digests[index] for index in tested)
         self.by_file = [row for row, is_seen in zip(rows, seen, strict=True) if is_seen]
 

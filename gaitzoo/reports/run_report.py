@@ -29,6 +29,7 @@ def run_report(answers: Answers, metrics: dict[str, Any]) -> str:
         title=wording.title(metrics),
         cautions=wording.cautions(metrics),
         headline=wording.headline(metrics),
+        labs=wording.by_lab(metrics),
         metrics=metrics,
         mistakes=_surest_mistakes(answers),
         confusion=_confusion(np.array(metrics["confusion_matrix"]), answers.classes),

@@ -49,6 +49,7 @@ def show_results(metrics: dict[str, Any]) -> None:
     """Print a run's scores and cautions, given its `metrics.json`."""
     show_table(wording.title(metrics), wording.headline(metrics))
     show_table("By class", wording.outcomes(metrics))
+    show_table("By lab", wording.by_lab(metrics))
     views = metrics["per_view"]
     if len(views) > 1:
         lines = [(view, wording.percent(each["accuracy"])) for view, each in views.items()]

@@ -24,6 +24,12 @@ _SCORE_NAMES = {
     "calibration_error": "Calibration error",
     "sample_accuracy": "Accuracy by cycle, window or frame",
 }
+_LAB_COLUMNS = {
+    "accuracy": "Accuracy",
+    "ill_called_well": "Ill called well",
+    "well_called_ill": "Well called ill",
+    "declined": "Declined",
+}
 
 
 def percent(share: float | None) -> str:
@@ -95,6 +101,22 @@ def outcomes(metrics: Metrics) -> Lines:
         if each.get("declined") is not None
     ]
     return lines if len(lines) <= MOST_CLASSES_SHOWN else []
+
+
+def by_lab(metrics: Metrics) -> list[tuple[str, ...]]:
+    """A table with a header, a line for each lab and one for their mean; empty with no labs."""
+    if "per_lab" not in metrics:
+        return []
+    mean = metrics["lab_mean"]
+    scores = [key for key in _LAB_COLUMNS if mean[key] is not None]
+    lines = [("Lab", "People", *(_LAB_COLUMNS[key] for key in scores))]
+    for lab, each in metrics["per_lab"].items():
+        lines.append((lab, str(each["people"]), *(_out_of(*each["counts"][key]) for key in scores)))
+    return [*lines, ("Mean of the labs", "", *(percent(mean[key]) for key in scores))]
+
+
+def _out_of(count: int, total: int) -> str:
+    return f"{count / total:.0%} ({count}/{total})" if total else "-"
 
 
 def card_lines(config: Any) -> Lines:

@@ -1,7 +1,7 @@
 """What a model said of labelled rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,16 @@ class Answers:
     reasons: list[str | None]
     folds: list[str]
     healthy: Sequence[str] = ()
+
+    def among(self, places: Sequence[int]) -> "Answers":
+        """The answers for only these of the rows."""
+        return replace(
+            self,
+            rows=[self.rows[place] for place in places],
+            probabilities=self.probabilities[list(places)],
+            reasons=[self.reasons[place] for place in places],
+            folds=[self.folds[place] for place in places],
+        )
 
     @property
     def truth(self) -> Array:

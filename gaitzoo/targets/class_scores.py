@@ -11,11 +11,13 @@ import torch
 from torchmetrics.functional.classification import binary_auroc, multiclass_calibration_error
 
 from gaitzoo.core.files import natural_order
+from gaitzoo.data.splitting import grouped
 from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Answers
 
 AVERAGED = ("precision", "sensitivity", "specificity", "f1", "auc")
 OUTCOMES = ("answered_rightly", "answered_wrongly", "declined")
+BY_LAB = ("accuracy", "ill_called_well", "well_called_ill", "declined")
 ON_THE_CARD = (
     "accuracy",
     "balanced_accuracy",
@@ -60,7 +62,7 @@ def score(answers: Answers) -> dict[str, Any]:
         **{f"macro_{name}": value for name, value in macro.items()},
         "answered": float(answers.answered.mean()),
         "accuracy_answered": _share(right[answers.answered]),
-        **_both_errors(answers),
+        **{name: _share(errs) for name, errs in _both_errors(answers).items()},
         "calibration_error": float(calibration_error),
         "n_test": len(right),
         "classes": classes,
@@ -68,7 +70,24 @@ def score(answers: Answers) -> dict[str, Any]:
         "per_class": per_class,
         "per_subject": per_subject,
         "per_view": _accuracy_by([row.view for row in answers.rows], right),
+        **lab_scores(answers),
     }
+
+
+def lab_scores(answers: Answers) -> dict[str, Any]:
+    """`per_lab` and `lab_mean`, or nothing if no row has a lab.
+
+    In the mean every lab counts the same, however few its people, for each share that it defines.
+    """
+    labs = grouped(range(len(answers.rows)), lambda place: answers.rows[place].lab)
+    per_lab = {lab: _of_one_lab(answers.among(places)) for lab, places in labs.items() if lab}
+    if not per_lab:
+        return {}
+    lab_mean = {
+        name: _share(np.array([each[name] for each in per_lab.values() if each[name] is not None]))
+        for name in BY_LAB
+    }
+    return {"per_lab": per_lab, "lab_mean": lab_mean}
 
 
 def card_scores(scores: dict[str, Any]) -> dict[str, float]:
@@ -104,15 +123,26 @@ def _per_class(answers: Answers) -> list[dict[str, Any]]:
     return scores
 
 
-def _both_errors(answers: Answers) -> dict[str, float | None]:
-    """Shares of all the ill, and of all the well, recordings. A declined one is neither error."""
+def _of_one_lab(answers: Answers) -> dict[str, Any]:
+    """Its shares, and under `counts` each one's [recordings, out of]."""
+    flags = {"accuracy": answers.right, **_both_errors(answers), "declined": ~answers.answered}
+    return {
+        "n": len(answers.rows),
+        "people": len({row.subject for row in answers.rows}),
+        **{name: _share(flags[name]) for name in BY_LAB},
+        "counts": {name: [int(flags[name].sum()), len(flags[name])] for name in BY_LAB},
+    }
+
+
+def _both_errors(answers: Answers) -> dict[str, Array]:
+    """Whether each ill, and each well, recording got the opposite answer. Declining is no error."""
     if not answers.healthy:
-        return {"ill_called_well": None, "well_called_ill": None}
+        return dict.fromkeys(("ill_called_well", "well_called_ill"), np.zeros(0, bool))
     healthy = np.isin(answers.classes, answers.healthy)
     is_well, called_well = healthy[answers.truth], healthy[answers.top]
     return {
-        "ill_called_well": _share((answers.answered & called_well)[~is_well]),
-        "well_called_ill": _share((answers.answered & ~called_well)[is_well]),
+        "ill_called_well": (answers.answered & called_well)[~is_well],
+        "well_called_ill": (answers.answered & ~called_well)[is_well],
     }
 
 

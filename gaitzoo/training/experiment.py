@@ -7,7 +7,7 @@ import torch
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import prepare
-from gaitzoo.data.protocols import Fold
+from gaitzoo.data.protocols import Fold, without_unlabelled_of_held_out
 from gaitzoo.data.sources import open_source
 from gaitzoo.data.video_poses import is_footage
 from gaitzoo.evaluation.held_out import saves_all_data_model, with_enough_held_out
@@ -40,7 +40,10 @@ def resolve(recipe: Recipe) -> Recipe:
         input = input | {"dimensions": 2}
     model = Named(name=name, **model_settings(name, settings))
     input = model_input(name, input).model_dump(mode="json")
-    return recipe.model_copy(update={"model": model, "input": input})
+    # As a run stores them, where a mix's numbered labels are text, so that it can resume.
+    as_stored = recipe.data.model_dump(mode="json", include=set(recipe.data.settings))
+    data = recipe.data.model_copy(update=as_stored)
+    return recipe.model_copy(update={"model": model, "input": input, "data": data})
 
 
 def _learns_from_video(recipe: Recipe) -> bool:
@@ -61,7 +64,7 @@ class Experiment:
     Attributes:
         rows: The usable rows, whose samples are in `prepared`.
         classes: The labels to train on.
-        labels: Each row's class, as an index; -1 for gallery and probe people.
+        labels: Each row's class, as an index; -1 with no label, and for gallery and probe people.
         identity: Whether the label is the person.
         folds: The split.
         saves_all_data: Whether the saved model is trained on every row.
@@ -120,6 +123,7 @@ class Experiment:
             workers=trainer.workers,
             seed=self.recipe.seed,
         )
+        fold = without_unlabelled_of_held_out(self.rows, fold)  # for a fold inside a training side
         data.prepared, data.fold, data.least_batches = self.prepared, fold, trainer.least_batches
         fit(model, data, self.recipe, folder, title)
         return model

@@ -87,7 +87,7 @@ def _card(
         source.simulated,
         **recipe.card.model_dump(),
         dataset=source.name,
-        dataset_settings=recipe.data.settings if source.name == recipe.data.name else {},
+        dataset_settings=source.settings,
         protocol=recipe.protocol.name,
         leaky=leaky,
         scores=scores,

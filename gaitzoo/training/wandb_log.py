@@ -24,7 +24,8 @@ PROJECT = "gaitzoo"  # unless WANDB_PROJECT names another, as a sweep agent does
 _ID_FILE = Path("wandb", "run-id")  # in the run's folder, so that --resume continues the same run
 
 # Settings that name people. Under `loso`, the folds that `only` lists are named after them.
-_NAMES_OF_PEOPLE = {"protocol": {"only"}, "reading": {"person"}}
+# A mix's sets and a pattern of files hold paths too.
+_NAMES_OF_PEOPLE = {"protocol": {"only"}, "reading": {"person"}, "data": {"sets", "pattern"}}
 # By default wandb also sends the terminal's output, the command line, the code and facts about
 # the machine. The first two hold the paths of recordings.
 _SEND_NOTHING_ELSE: dict[str, Any] = {

@@ -28,15 +28,25 @@ GLANCE_BYTES = 2**14  # a manifest's header lies within these, below any title a
 
 
 class Manifest(Dataset):
-    """A table with a line for each file, or a folder that holds one named `manifest`."""
+    """A table with a line for each file, or a folder that holds one named `manifest`.
+
+    Attributes:
+        label: The column that holds the labels.
+        unlabelled: Whether a line may leave it empty.
+    """
 
     layout = "manifest.csv, with the columns path,label,subject"
+
+    label: str = "label"
+    unlabelled: bool = False
 
     def scan(self, root: Path) -> Iterator[Row]:
         """A row for each line of the table."""
         table = manifest_in(root) if root.is_dir() else root
         if table:
-            yield from one_spelling(read_manifest(table))
+            label = self.label.lower()
+            required = list(dict.fromkeys(["path", label, "subject"]))
+            yield from one_spelling(read_manifest(table, required, label, self.unlabelled))
 
 
 def manifest_in(folder: Path) -> Path | None:
@@ -64,20 +74,27 @@ def is_manifest(path: Path) -> bool:
     try:
         if not is_workbook(path) and b"path" not in read_start(path, GLANCE_BYTES).lower():
             return False
-        table = Table(path, top_only=True)
-        top = islice(table.lines(), HEADER_WITHIN)
-        has_paths = any("path" in map(str.lower, cells) for _, cells in top)
-        return has_paths and not names_joints(table)
+        return has_column(path, "path") and not names_joints(Table(path, top_only=True))
     except (OSError, RecordingError):
         return False  # reading it as a recording will say what is wrong
 
 
-def read_manifest(table: Path, required: Sequence[str] = REQUIRED) -> list[Row]:
+def has_column(table: Path, name: str) -> bool:
+    """Whether a line at the top of a table names this column, in any letter case."""
+    top = islice(Table(table, top_only=True).lines(), HEADER_WITHIN)
+    return any(name.lower() in map(str.lower, cells) for _, cells in top)
+
+
+def read_manifest(
+    table: Path, required: Sequence[str] = REQUIRED, label: str = "label", unlabelled: bool = False
+) -> list[Row]:
     """The rows of a manifest, with their paths taken from its folder.
 
     Args:
         table: The file.
         required: The columns that every line must fill. The others may be empty or absent.
+        label: The column that holds the labels, in lower case.
+        unlabelled: Whether a line may leave that column empty, though it is required.
 
     Raises:
         GaitzooError: If a column or a cell is missing, or a path is listed twice.
@@ -87,13 +104,18 @@ def read_manifest(table: Path, required: Sequence[str] = REQUIRED) -> list[Row]:
     if header == ["path"]:  # with one column, a space or a comma is part of a name
         lines = Table(table, separator="\t").lines()
         _header(table, lines, required)
+    if header.count(label) > 1:
+        raise GaitzooError(f"{table.name} has two '{label}' columns: keep one.")
+    filled = [name for name in required if not (unlabelled and name == label)]
     rows = []
     line_of: dict[Path, int] = {}
     for number, cells in lines:
         if [cell.lower() for cell in cells] == header or _is_remark(cells):
             continue
         where = f"{table.name}, line {number}"
-        row = _row(table, _by_column(header, cells, required, where), where)
+        cell = _by_column(header, cells, label, where)
+        _check_filled(cell, filled, label, where)
+        row = _row(table, cell | {"label": cell[label]}, where)
         if row.path in line_of:
             raise GaitzooError(
                 f"{where} repeats the path on line {line_of[row.path]}: list it once."
@@ -103,18 +125,23 @@ def read_manifest(table: Path, required: Sequence[str] = REQUIRED) -> list[Row]:
     return rows
 
 
-def _by_column(
-    header: list[str], cells: list[str], required: Sequence[str], where: str
-) -> dict[str, str]:
+def _by_column(header: list[str], cells: list[str], label: str, where: str) -> dict[str, str]:
     if any(cells[len(header) :]):
         raise GaitzooError(f"{where} has more cells than the header; quote a name with commas.")
-    cell = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
-    for name in set(COLUMNS) - {"path", "subject"}:
+    columns = {*COLUMNS, label}
+    cell = dict.fromkeys(columns, "") | dict(zip(header, cells, strict=False))
+    for name in columns - {"path", "subject"}:
         if cell[name] in MISSING and cell[name] != cell["subject"]:  # NA may be initials
             cell[name] = ""
-    if empty := [name for name in required if not cell[name]]:
-        raise GaitzooError(f"{where} has no {' and no '.join(empty)}.")
     return cell
+
+
+def _check_filled(cell: dict[str, str], required: Sequence[str], label: str, where: str) -> None:
+    if empty := [name for name in required if not cell[name]]:
+        mend = (
+            " To train on rows without one, set data.unlabelled=true." if empty == [label] else ""
+        )
+        raise GaitzooError(f"{where} has no {' and no '.join(empty)}.{mend}")
 
 
 def _row(table: Path, cell: dict[str, str], where: str) -> Row:

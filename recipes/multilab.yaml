@@ -1,0 +1,46 @@
+# Typical against atypical gait, from many labs at once. --data is the folder that holds these sets.
+extends: gait_tcn
+healthy: [typical]
+data:
+  name: mix
+  demo: false
+  sets:
+    gist:
+      name: gist
+      labels:
+        normal: typical
+        antalgic: atypical
+        lurch: atypical
+        steppage: atypical
+        stiff_legged: atypical
+        trendelenburg: atypical
+    kinect-v1-people:
+      labels: typical
+    cmu-walks:
+      labels: typical
+    koa-pd-nm:
+      name: koa-pd-nm
+      views: [openpose, mediapipe]
+      labels: {healthy: typical, knee_osteoarthritis: atypical, parkinsons: atypical}
+    older-adults:
+      labels:
+        healthy: typical
+        joint_problem: atypical
+        muscle_weakness: atypical
+        neurological: atypical
+    mocap:
+      root: mocap/walks.csv
+      label: population
+      labels:
+        healthy: typical
+        cp: atypical  # cerebral palsy
+        jia: atypical  # juvenile idiopathic arthritis
+        knee_implant: atypical
+        pd: atypical  # Parkinson's
+        torsion: atypical
+        unknown: null
+    pose-events:
+      name: files
+      pattern: '(?P<view>\w+)/(?P<recording>(?P<subject>P\d+)_\w+)\.csv'
+      labels: typical
+      reading: {fps: 60}
