@@ -8,6 +8,8 @@ Domain = dict[str, str]  # such as {"view": "side", "silhouettes": "filmed"}
 
 # The trait that names the pose estimator, and its value for poses that do not say who found them.
 ESTIMATOR, UNNAMED = "estimator", "unnamed"
+# The trait that says where the second of a walk's two filmed views is really seen from.
+FRONT_VIEW = "front_view"
 
 _TRAIN_ON_THEM = "train it on such recordings"
 _USE_3D = "use gait-tcn.gist"
@@ -22,6 +24,8 @@ _WORDS = {
     ("silhouettes", "drawn"): ("silhouettes drawn from skeletons", "use a skeleton model"),
     ("view", "front"): ("walks seen from the front", "film the walk from the side"),
     ("view", "side"): ("walks seen from the side", "film the walk from the front"),
+    (FRONT_VIEW, "front"): ("a front_view that faces the walker", "film it as in training"),
+    (FRONT_VIEW, "side"): ("a front_view that is seen from the side", "film it from the front"),
     ("poses", "2D"): ("2D poses", "use gait-tcn.gist-2d"),
     ("poses", "3D"): ("3D skeletons", _USE_3D),
     ("travel", "in place"): (

@@ -1,4 +1,4 @@
-"""What the inputs that give pictures share. Each sample is (size, size, channels) uint8."""
+"""What the inputs that give pictures share. Each sample is (height, width, channels) uint8."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from gaitzoo.recordings import Array
 
 
 class PictureInput(Input):
-    """An input whose samples are square pictures, `size` pixels on a side."""
+    """An input whose samples are made of square pictures, `size` pixels on a side."""
 
     dtype = "uint8"
     size: int = Field(224, ge=32, le=1024)

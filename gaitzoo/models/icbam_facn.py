@@ -52,8 +52,8 @@ class IcbamFacn(Classifier):
     ) -> None:
         imagenet = Backbone(backbone, frozen=not fine_tune, stage=stage)
         with torch.no_grad():
-            _, channels, side, _ = imagenet.eval()(torch.zeros(1, *task.input.shape)).shape
-        head = FACN(channels, side, attention, branches, separable, hidden)
+            _, channels, height, width = imagenet.eval()(torch.zeros(1, *task.input.shape)).shape
+        head = FACN(channels, height * width, attention, branches, separable, hidden)
         if fine_tune:
             super().__init__(task, nn.Sequential(imagenet, head), dropout=DROPOUT)
         else:

@@ -18,8 +18,12 @@ FLAW_COLOUR = (0.4, 1, 0.5)  # what each channel of an energy image shows where 
 
 
 def augment_pictures(pictures: Tensor) -> Tensor:
-    """(N, H, W, C), each a little wider or narrower, leant, shifted and blotched."""
-    return _blotch(_warp(pictures.permute(0, 3, 1, 2))).permute(0, 2, 3, 1)
+    """(N, H, W, C), each a little wider or narrower, leant, shifted and blotched.
+
+    Where a picture is several square views side by side, each view is changed on its own.
+    """
+    views = pictures.permute(0, 3, 1, 2).split(pictures.shape[1], dim=3)
+    return torch.cat([_blotch(_warp(view)) for view in views], dim=3).permute(0, 2, 3, 1)
 
 
 def _warp(x: Tensor) -> Tensor:

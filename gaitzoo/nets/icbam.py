@@ -70,13 +70,13 @@ class ICBAM(nn.Module):
 
 
 class FACN(nn.Module):
-    """The backbone's features F (N, C, S, S) -> (N, hidden).
+    """The backbone's features F (N, C, H, W) -> (N, hidden).
 
     F + attention(F) -> 3x3 depthwise -> 32 pointwise -> flatten -> dense, BatchNorm, ReLU
 
     Args:
         channels: C.
-        side: S.
+        places: H times W.
         attention: The paper's `icbam`, `cbam`, squeeze-and-excitation (`se`), efficient channel
             attention (`eca`), or `none`.
         branches: With 1, the attended features go on without F.
@@ -87,7 +87,7 @@ class FACN(nn.Module):
     def __init__(
         self,
         channels: int,
-        side: int,
+        places: int,
         attention: AttentionName = "icbam",
         branches: int = 2,
         separable: bool = True,
@@ -100,7 +100,7 @@ class FACN(nn.Module):
         if separable:
             depthwise = nn.Conv2d(channels, channels, 3, padding=1, groups=channels)
             layers = [depthwise, nn.Conv2d(channels, POINTWISE_CHANNELS, 1), nn.Flatten()]
-            width = POINTWISE_CHANNELS * side * side
+            width = POINTWISE_CHANNELS * places
         else:
             layers = [nn.AdaptiveAvgPool2d(1), nn.Flatten()]
             width = channels
