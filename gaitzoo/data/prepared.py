@@ -21,6 +21,7 @@ from gaitzoo.data.pose_cache import estimator_key
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
 from gaitzoo.data.reading import digest_of
 from gaitzoo.data.video_poses import estimator_for, is_footage
+from gaitzoo.data.views import digest_with_views
 from gaitzoo.inputs import Input
 from gaitzoo.inputs.domain import ESTIMATOR, Domain
 from gaitzoo.inputs.pictures import PictureInput
@@ -35,6 +36,7 @@ from gaitzoo.weights import EVENT_TIMERS
 PREPROCESSING = (
     *("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs"),
     "data/video_poses.py",
+    "data/views.py",
 )
 
 Facts = dict[str, Any]  # of one row, kept as JSON beside its samples
@@ -104,7 +106,12 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
     estimators = [_estimator_of(input, *job) for job in jobs]
     described, key_of = cache(_described), cache(estimator_key)
     keys = [
-        fingerprint(digest, path.suffix, described(options), estimator and key_of(estimator))
+        fingerprint(
+            digest_with_views(input, path, digest),
+            path.suffix,
+            described(options),
+            estimator and key_of(estimator),
+        )
         for digest, (path, options), estimator in zip(digests, jobs, estimators, strict=True)
     ]
     family = fingerprint(input.model_dump(), _code(input))

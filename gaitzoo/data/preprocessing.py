@@ -10,6 +10,7 @@ from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.parallel import in_parallel
 from gaitzoo.data.reading import Job
 from gaitzoo.data.video_poses import each_with_poses, read_for_joints
+from gaitzoo.data.views import samples_with_views
 from gaitzoo.gait.guesses import is_guessed, request
 from gaitzoo.inputs import ColourFrames, CycleFeatures, Input, Samples, SkeletonWindows, Templates
 from gaitzoo.recordings import Notes, Skeleton
@@ -76,7 +77,7 @@ def preprocess(input: Input, job: Job, *, to_answer: bool = False) -> Outcome:
         recording = read_for_joints(*job, input.pose_dimensions)
         if to_answer and isinstance(recording, Skeleton):
             skeleton = recording
-        samples = input.samples(recording)
+        samples = samples_with_views(input, recording, job)
     except NothingToScore as reason:
         return Outcome(reason=str(reason), skeleton=skeleton)
     except (RecordingError, OSError) as error:

@@ -10,10 +10,11 @@ from gaitzoo.data.preprocessing import Alternatives, Outcome, preprocess_each
 from gaitzoo.data.reading import Job, Source, name_of
 from gaitzoo.data.sources import recordings_in
 from gaitzoo.data.video_poses import read_for_joints
+from gaitzoo.data.views import samples_with_views, without_front_views
 from gaitzoo.inference.batches import Engine, SampleOutputs, forward_in_batches
 from gaitzoo.inference.bundle import Config
 from gaitzoo.inference.prediction import Prediction
-from gaitzoo.inputs import Samples, parse_input
+from gaitzoo.inputs import Input, Samples, parse_input
 from gaitzoo.inputs.domain import silhouette_source
 from gaitzoo.inputs.pictures import PictureInput
 from gaitzoo.readers import Reading
@@ -59,7 +60,7 @@ class Predictor:
         """
         if isinstance(source, list | tuple):
             return list(self.predict_each(source, **options))
-        jobs = _jobs(source, self.reading(options))
+        jobs = _jobs(self.input, source, self.reading(options))
         predictions = list(self.predict_jobs(jobs))
         is_lone = jobs[0][0] is source
         return predictions[0].or_raise() if is_lone else predictions
@@ -70,7 +71,8 @@ class Predictor:
         # A stream's next input may not exist yet, so only a list is read ahead.
         groups = [sources] if isinstance(sources, Sequence) else ([each] for each in sources)
         for group in groups:
-            yield from self.predict_jobs([job for each in group for job in _jobs(each, reading)])
+            jobs = [job for each in group for job in _jobs(self.input, each, reading)]
+            yield from self.predict_jobs(jobs)
 
     def predict_jobs(self, jobs: Sequence[Job]) -> Iterator[Prediction]:
         """A prediction for each recording, read with its own options."""
@@ -83,8 +85,10 @@ class Predictor:
         if isinstance(source, list | tuple):
             return np.stack([self.embed(each, **options) for each in source])
         lone: Any = source
-        recording = read_for_joints(lone, self.reading(options), self.input.pose_dimensions)
-        return self.forward(self.input.samples(recording).values).embeddings.mean(0)
+        job = (lone, self.reading(options))
+        recording = read_for_joints(*job, self.input.pose_dimensions)
+        samples = samples_with_views(self.input, recording, job)
+        return self.forward(samples.values).embeddings.mean(0)
 
     def reading(self, options: dict[str, Any]) -> Reading:
         """The user's reading options. The defaults are as the training data was read."""
@@ -163,9 +167,9 @@ class Predictor:
                 yield f"it is also a plausible walk {phrase}, where the answer would differ"
 
 
-def _jobs(source: Any, reading: Reading) -> list[Job]:
+def _jobs(input: Input, source: Any, reading: Reading) -> list[Job]:
     """The recordings of a folder or a manifest, or else the source itself."""
     rows = recordings_in(source)
     if not rows:
         return [(source, reading)]
-    return [(row.path, row.options(reading)) for row in rows]
+    return [(row.path, row.options(reading)) for row in without_front_views(input, rows)]

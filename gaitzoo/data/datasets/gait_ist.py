@@ -1,4 +1,7 @@
-"""GAIT-IST and its successor GAIT-IT: five acted gaits, seen from the side."""
+"""GAIT-IST and its successor GAIT-IT: five acted gaits, seen from the side.
+
+GAIT-IT has a front view too. An input that takes both finds it from the side view's path.
+"""
 
 import os
 import re
