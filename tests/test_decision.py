@@ -6,42 +6,9 @@ from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
 from gaitzoo.targets.base import Part
-from gaitzoo.targets.calibration import Calibration, fit_floor, fit_temperature
+from gaitzoo.targets.calibration import Calibration
 from gaitzoo.targets.classes import Classes
 from gaitzoo.targets.outputs import Outputs
-
-
-def test_a_known_temperature_is_recovered():
-    rng = np.random.default_rng(0)
-    logits = rng.normal(0, 2, (5000, 4))
-    labels = (logits + rng.gumbel(size=logits.shape)).argmax(1)
-    assert fit_temperature(3 * logits, labels) == pytest.approx(3, rel=0.08)
-
-
-def test_a_small_flawless_validation_set_does_not_claim_certainty():
-    calibration = Calibration.fit(np.eye(2)[[0, 1] * 4], np.array([0, 1] * 4), np.zeros(8))
-    assert calibration.probabilities(np.eye(2))[0, 0] == pytest.approx(9 / 10, abs=0.01)
-
-
-def held_out(*groups):
-    """Probabilities and labels, from groups of (top probability, how many, how many wrong)."""
-    top = np.concatenate([[probability] * count for probability, count, _ in groups])
-    labels = np.concatenate([np.arange(count) < wrong for _, count, wrong in groups]).astype(int)
-    return np.stack([top, 1 - top], 1), labels
-
-
-@pytest.mark.parametrize(
-    ("groups", "floor"),
-    [
-        ([(0.99, 2000, 10), (0.855, 100, 10)], 0.8),  # 20 of 2,100 are wrong: under 1%
-        ([(0.99, 2000, 10), (0.855, 1000, 150)], 0.86),
-        ([(0.99, 2000, 200)], 0.95),  # no floor would help
-        ([(0.99, 20, 0), (0.855, 5, 1)], 0.8),  # one error in a small set is chance
-    ],
-)
-def test_the_floor_rises_until_held_out_answers_are_seldom_wrong(groups, floor):
-    assert fit_floor(*held_out(*groups)) == floor
-
 
 CALIBRATION = Calibration(temperature=1.0, limit=0.5)
 PROTOTYPES = np.eye(3)

@@ -106,9 +106,10 @@ def test_saving_with_the_datamodule_calibrates_and_keeps_what_the_parent_saw(dem
     data = gaitzoo.create_datamodule("gist")
     model = gaitzoo.create_model("gait-tcn.gist", data.num_classes)
     pl.Trainer(max_epochs=2, devices=1, enable_checkpointing=False, **QUIET).fit(model, data)
-    config = gaitzoo.load(gaitzoo.save(model, "bundle", data=data)).config
+    config = gaitzoo.load(gaitzoo.save(model, "bundle", data=data, error_rate=0.4)).config
     assert (config.classes, config.healthy) == (data.classes, ["normal"])
     assert config.calibration.fitted
+    assert config.calibration.error_rate == 0.4
     assert config.domains.trained["poses"] == ["3D"]
     assert (len(config.card.subjects), len(config.card.other_subjects)) == (8, 10)
     assert "no licence" in config.card.terms

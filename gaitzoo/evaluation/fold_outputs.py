@@ -1,7 +1,6 @@
 """From the outputs that a run keeps for each fold to its calibration and its scores."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from gaitzoo.evaluation.gallery import gallery_results
 from gaitzoo.evaluation.held_out import are_enough, barred
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.evaluation.run_folder import Run
+from gaitzoo.evaluation.weighting import weighting_of
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
@@ -20,7 +20,7 @@ from gaitzoo.inference.loading import torch_predictor
 from gaitzoo.inference.predictor import Predictor
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.base import Decision
-from gaitzoo.targets.calibration import Calibration
+from gaitzoo.targets.calibration import Calibration, Declining, HeldOut
 from gaitzoo.targets.classes import Classes
 
 
@@ -34,6 +34,7 @@ class FoldOutputs:
         self.run, self.split = run, run.read_split()
         self.rows, self.folds, self.classes = self.split.rows, self.split.folds, self.split.classes
         self.protocol = Protocol(**self.split.recipe["protocol"])
+        self.declining = Declining(**self.split.recipe.get("declining", {}))
         self.unit = self.protocol.unit(self.rows)
         self.target = Classes(self.classes, self.split.healthy)
         self.labels = self.target.encode([row.label for row in self.rows])
@@ -105,12 +106,13 @@ class FoldOutputs:
         rows = np.concatenate([each.rows for each in held])
         logits = np.concatenate([each.outputs.logits for each in held])
         distances = np.concatenate([each.outputs.distances for each in held])
-        free = ~np.isin(rows, list(tested)) & (self.labels[rows] >= 0)  # probes have no class
-        calibration = Calibration.fit(logits[free], self.labels[rows[free]], distances[free])
-        if are_enough(self.rows, rows[free].tolist(), side, self.unit):
-            return calibration
-        # A few outputs still give the logits a scale, which errs toward doubt, but set no limit.
-        return replace(calibration, limit=None)
+        has_class = self.labels[rows] >= 0  # probes and rows without a label have none
+        free = has_class & ~np.isin(rows, list(tested))
+        used = rows[free].tolist()
+        weighting = weighting_of([self.rows[index] for index in used])
+        outputs = HeldOut(logits[free], self.labels[used], distances[free], weighting)
+        enough = are_enough(self.rows, used, side, self.unit)
+        return Calibration.fit(outputs, self.declining, enough)
 
     def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
         seen = [self.split.domains[index] for index in trained_on]

@@ -130,10 +130,21 @@ def card_lines(config: Any) -> Lines:
         "Classes": ", ".join(config.classes),
         "Pose estimator": _pose_estimator(config),
         "Held-out scores": f"{', '.join(scores)} ({protocol})",
+        "Declining": _declining(config.calibration),
         "Terms": card.terms,
         "Limits": card.limits,
     }
     return [(name, text) for name, text in lines.items() if text]
+
+
+def _declining(calibration: Any) -> str:
+    if calibration.error_rate is None:
+        return ""
+    return (
+        f"For people like those held out, on average at most {percent(calibration.error_rate)} of "
+        f"recordings get a wrong answer, and at most {percent(calibration.unfamiliar_rate)} lie "
+        f"too far from their class. An answer needs a probability of {percent(calibration.floor)}."
+    )
 
 
 def _pose_estimator(config: Any) -> str:

@@ -7,21 +7,52 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from pydantic import Field
 
+from gaitzoo.core.settings import Settings
 from gaitzoo.recordings import Array
+from gaitzoo.targets.conformal import Weighting
 
-# The share of held-out recordings that lie too far from their class to be answered.
-FAR_SHARE = 0.01
 # An answer is given only if it should be right at least four times in five.
 LEAST_PROBABILITY = 0.8
-# A weak model's floor is higher: as high as leaves this share of its held-out answers wrong.
-WRONG_SHARE = 0.01
 # Outside the domains that it was fitted on, a probability overstates. Only a very sure one counts.
 LEAST_SHIFTED_PROBABILITY = 0.95
-# A few recordings say little about the tail. The limit on distance moves toward 1 by this many
-# over their number, and at most half-way.
-TAIL_ALLOWANCE = 8
+# Strangeness divides by the limit and by the doubt that the floor allows, so neither may be 0.
+LEAST_LIMIT, LEAST_DOUBT = 1e-6, 1e-12
+# The floor allows this share of the doubt of a wrong answer that it must shut out. A floor only
+# just above that answer would let it in again when another machine rounds differently.
+DOUBT_MARGIN = 0.999
 FARTHEST = 2.0  # cosine distance
+
+
+class Declining(Settings):
+    """The `declining` section of a recipe: shares of the recordings of new people.
+
+    Attributes:
+        error_rate: The most that may get a wrong answer. It sets the floor on probability.
+        unfamiliar_rate: The most that may be declined for their distance from a class, though
+            their own class is known. It sets the limit. A higher one catches more unknown gaits.
+    """
+
+    error_rate: float = Field(0.01, gt=0, le=0.5)
+    unfamiliar_rate: float = Field(0.03, gt=0, le=0.5)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Outputs for recordings that the model that scored them was not trained on.
+
+    Attributes:
+        logits: (recordings, classes).
+        labels: Each recording's true class.
+        distances: Each recording's distance from the prototype of its predicted class.
+        weighting: How much each counts.
+    """
+
+    logits: Array
+    labels: Array
+    distances: Array
+    weighting: Weighting
 
 
 @dataclass(frozen=True)
@@ -34,29 +65,39 @@ class Calibration:
             model that had too few held-out outputs to be calibrated on.
         floor: The least probability at which a class is answered.
         shifted_floor: The same, in a domain that the model was tested on but not trained on.
+        error_rate: The most that get a wrong answer, of recordings like the held-out ones. It is
+            above the rate that was asked for if they were too few to show that; None if unknown.
+        unfamiliar_rate: Likewise, the most that lie beyond the limit.
     """
 
     temperature: float = 1.0
     limit: float | None = None
     floor: float = LEAST_PROBABILITY
     shifted_floor: float = LEAST_SHIFTED_PROBABILITY
+    error_rate: float | None = None
+    unfamiliar_rate: float | None = None
 
     @classmethod
-    def fit(cls, logits: Array, labels: Array, distances: Array) -> Self:
-        """Calibrate on recordings that the model that scored them was not trained on.
+    def fit(cls, held: HeldOut, asked: Declining, enough: bool = True) -> Self:
+        """Set the temperature, the limit and the floor on held-out outputs.
 
         Args:
-            logits: (recordings, classes).
-            labels: Each recording's true class.
-            distances: Each recording's distance from the prototype of its predicted class.
+            held: The outputs.
+            asked: The rates to keep to.
+            enough: Whether the outputs can speak for the model. If not, they still give the logits
+                a scale, which errs toward doubt, and a floor, but set no limit and show no rates.
         """
-        if not len(labels):
+        if not len(held.labels):
             return cls()
-        limit = float(np.quantile(distances, 1 - FAR_SHARE))
-        slack = min(0.5, TAIL_ALLOWANCE / len(labels))
-        temperature = fit_temperature(logits, labels)
-        floor = fit_floor(softmax(logits / temperature), labels)
-        return cls(temperature, limit + max(1 - limit, 0) * slack, floor)
+        temperature = fit_temperature(held)
+        limit, unfamiliar_rate = fit_limit(held, asked.unfamiliar_rate)
+        floor, error_rate = fit_floor(
+            held, temperature, limit if enough else FARTHEST, asked.error_rate
+        )
+        shifted_floor = max(floor, LEAST_SHIFTED_PROBABILITY)
+        if not enough:
+            return cls(temperature, None, floor, shifted_floor)
+        return cls(temperature, limit, floor, shifted_floor, error_rate, unfamiliar_rate)
 
     @property
     def fitted(self) -> bool:
@@ -81,34 +122,47 @@ def softmax(logits: Array) -> Array:
     return powers / powers.sum(-1, keepdims=True)
 
 
-def fit_temperature(logits: Array, labels: Array) -> float:
-    """The temperature with the least log loss, with every class counting equally.
+def fit_temperature(held: HeldOut) -> float:
+    """The temperature with the least weighted log loss.
 
     It allows for one error that was not seen. Without that, a small validation set with no errors
     would claim certainty.
     """
-    count, classes = logits.shape
-    unseen_error = 1 / (count + 2)
+    count, classes = held.logits.shape
+    unseen_error = 1 / (held.weighting.count + 2)
     targets = np.full((count, classes), unseen_error / (classes - 1))
-    targets[np.arange(count), labels] = 1 - unseen_error
-    targets /= np.bincount(labels)[labels, None]
+    targets[np.arange(count), held.labels] = 1 - unseen_error
+    targets *= held.weighting.shares[:, None]
 
     def log_loss(temperature: float) -> float:
-        return -(targets * np.log(softmax(logits / temperature) + 1e-300)).sum()
+        return -(targets * np.log(softmax(held.logits / temperature) + 1e-300)).sum()
 
     return float(min(np.geomspace(0.01, 100, 241), key=log_loss))
 
 
-def fit_floor(probabilities: Array, labels: Array) -> float:
-    """The least floor, the same for every class, at which held-out answers are seldom wrong.
+def fit_limit(held: HeldOut, rate: float) -> tuple[float, float]:
+    """The distance that at most this share of new recordings exceed, and the rate that holds."""
+    limit = max(held.weighting.threshold(held.distances, rate), LEAST_LIMIT)
+    return limit, max(rate, held.weighting.rate(held.distances > limit))
 
-    Errors count against a floor only if there are more than chance would give, by two standard
-    deviations. Otherwise one unlucky recording in a small set would silence a model.
+
+def fit_floor(held: HeldOut, temperature: float, limit: float, rate: float) -> tuple[float, float]:
+    """The least floor at which at most this share of new recordings get a wrong answer.
+
+    One walk's errors are always allowed. In a small set, a single unlucky or mislabelled walk would
+    otherwise silence the model.
+
+    Returns:
+        The floor, which is the same for every class, and the rate that holds with it.
     """
-    top, wrong = probabilities.max(-1), probabilities.argmax(-1) != labels
-    for floor in np.arange(LEAST_PROBABILITY, LEAST_SHIFTED_PROBABILITY, 0.01).round(2):
-        answered = top >= floor
-        expected = WRONG_SHARE * answered.sum()
-        if wrong[answered].sum() <= np.ceil(expected + 2 * np.sqrt(expected)):
-            return float(floor)
-    return LEAST_SHIFTED_PROBABILITY
+    probabilities = softmax(held.logits / temperature)
+    is_wrong = probabilities.argmax(1) != held.labels
+    is_familiar = held.distances <= limit
+    # How sure the model is of each wrong answer that the limit lets through.
+    sureness = np.where(is_wrong & is_familiar, probabilities.max(1), 0)
+    shut_out = min(
+        held.weighting.threshold(sureness, rate), held.weighting.highest_but_for_one_walk(sureness)
+    )
+    most_doubt = max((1 - shut_out) * DOUBT_MARGIN, LEAST_DOUBT)
+    floor = max(1 - most_doubt, LEAST_PROBABILITY)
+    return floor, max(rate, held.weighting.rate(sureness >= floor, least_walks=1))

@@ -14,6 +14,7 @@ from gaitzoo.data.protocols import Protocol
 from gaitzoo.inputs.base import merged
 from gaitzoo.models.task import Optimizer
 from gaitzoo.readers import Reading
+from gaitzoo.targets.calibration import Declining
 
 
 class Named(Settings):
@@ -80,6 +81,7 @@ class Recipe(Settings):
     healthy: list[str] | None = None
     # For each trait of a recording, values outside the training data that the model may answer on.
     domains: dict[str, list[str]] = {}
+    declining: Declining = Declining()
     protocol: Protocol = Protocol()
     optimizer: Optimizer = Optimizer()
     trainer: Trainer = Trainer()

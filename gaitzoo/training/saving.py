@@ -1,7 +1,6 @@
 """`gaitzoo.save`: a model from the user's own Trainer, as a bundle."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +10,16 @@ import torch
 from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError, unknown
 from gaitzoo.core.files import check_free
+from gaitzoo.core.settings import validate
 from gaitzoo.evaluation.held_out import LEAST_TO_CALIBRATE, are_enough
+from gaitzoo.evaluation.weighting import weighting_of
 from gaitzoo.inference.bundle import PROTOTYPES, Config, write_bundle
 from gaitzoo.inference.card import Provenance
 from gaitzoo.inference.domains import Domains
 from gaitzoo.inference.state import config_of, tensors_of
 from gaitzoo.models.base import GaitModel
 from gaitzoo.recordings import Array
-from gaitzoo.targets.calibration import Calibration
+from gaitzoo.targets.calibration import Calibration, Declining, HeldOut
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.row_scorer import RowScorer
 
@@ -30,6 +31,8 @@ def save(
     *,
     data: GaitDataModule | None = None,
     healthy: Sequence[str] | None = None,
+    error_rate: float | None = None,
+    unfamiliar_rate: float | None = None,
 ) -> Path:
     """Write a trained model as a bundle, which `predict`, `evaluate` and `export` take.
 
@@ -44,18 +47,23 @@ def save(
             bundle declines only what is no walk, or is under the least probability.
         healthy: The classes that mean that nothing is wrong. By default, those of the starting
             weights that are among the classes.
+        error_rate: The most that may get a wrong answer, as a share of new people's recordings.
+            By default, as in a recipe's `declining`. It needs `data`.
+        unfamiliar_rate: Likewise, the most that may be declined for their distance from a class.
 
     Returns:
         The folder.
 
     Raises:
-        GaitzooError: If the folder is in use, or the classes do not fit the model or the data.
+        GaitzooError: If the folder is in use, the classes do not fit the model or the data, or a
+            rate is out of range or given without `data`.
     """
     folder = Path(folder)
     check_free(folder)
     if not model.blueprint:
         raise GaitzooError("Only a model that gaitzoo.create_model made can be saved.")
     names = _class_names(model, classes, data)
+    declining = _declining(data, error_rate=error_rate, unfamiliar_rate=unfamiliar_rate)
     parent = Config(**model.parent) if model.parent else None
     if healthy is None:
         healthy = [name for name in names if parent and name in parent.healthy]
@@ -65,7 +73,7 @@ def save(
     modes = {module: module.training for module in model.modules()}
     model.eval()
     try:
-        fields, prototypes = _calibrated(model, data) if data else _uncalibrated(model)
+        fields, prototypes = _calibrated(model, data, declining) if data else _uncalibrated(model)
     finally:
         for module, training in modes.items():  # training may go on
             module.training = training
@@ -89,13 +97,22 @@ def _class_names(
     return names
 
 
+def _declining(data: GaitDataModule | None, **rates: float | None) -> Declining:
+    given = {name: rate for name, rate in rates.items() if rate is not None}
+    if given and data is None:
+        raise GaitzooError(f"{min(given)} is set on held-out recordings: pass data=... too.")
+    return validate(Declining, given, "gaitzoo.save")
+
+
 def _uncalibrated(model: GaitModel) -> tuple[dict[str, Any], Array]:
     with torch.inference_mode():
         features = model.outputs(model.example(1))[1].shape[1]
     return {"card": Provenance()}, np.zeros((model.target.size, features), np.float32)
 
 
-def _calibrated(model: GaitModel, data: GaitDataModule) -> tuple[dict[str, Any], Array]:
+def _calibrated(
+    model: GaitModel, data: GaitDataModule, declining: Declining
+) -> tuple[dict[str, Any], Array]:
     prepared, fold = data.prepared_for(model)
     rows, unit = prepared.rows, data.protocol.unit(prepared.rows)
     labels = data.target.encode([row.label for row in rows])
@@ -107,9 +124,11 @@ def _calibrated(model: GaitModel, data: GaitDataModule) -> tuple[dict[str, Any],
     scorer = RowScorer(model, prepared, labels)
     prototypes = scorer.prototypes(fold.train)
     outputs = scorer.outputs(held, prototypes).outputs
-    calibration = Calibration.fit(outputs.logits, labels[held], outputs.distances)
-    if not are_enough(rows, held, fold.training_side, unit):
-        calibration = replace(calibration, limit=None)
+    weighting = weighting_of([rows[index] for index in held])
+    held_out = HeldOut(outputs.logits, labels[held], outputs.distances, weighting)
+    enough = are_enough(rows, held, fold.training_side, unit)
+    calibration = Calibration.fit(held_out, declining, enough)
+    if not enough:
         console.print(
             f"Only {len(held)} recordings are held out, and calibration takes {LEAST_TO_CALIBRATE} "
             "with every class among them. The bundle sets no limit on how unfamiliar a walk may be."
