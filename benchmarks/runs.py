@@ -66,7 +66,11 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
 
 def run(name: str) -> Run:
     """The named run, trained now if it has not been."""
-    recipe, data, changes = RUNS[name]
+    return finished(name, *RUNS[name])
+
+
+def finished(name: str, recipe: str, data: Callable[[], Path], changes: dict[str, Any]) -> Run:
+    """The run that is kept under this name, which is trained or resumed if it is not finished."""
     folder = WORK / name
     if not Run(folder).finished:
         gaitzoo.train(recipe, data(), out=folder, set=changes, resume=folder.exists())

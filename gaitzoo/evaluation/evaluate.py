@@ -70,7 +70,9 @@ def evaluate(
     tested = list(range(len(prepared.rows)))
     cautions: list[str] = []
     if protocol:
-        answers, scores = gallery_results(prepared.rows, _outputs(predictor, prepared).embeddings)
+        answers, scores = gallery_results(
+            prepared.rows, outputs_for(predictor, prepared).embeddings
+        )
     else:
         matched = _match_labels(prepared, predictor.classes)
         decisions = _decide(predictor, prepared, reading)
@@ -108,7 +110,9 @@ def evaluate(
     return run
 
 
-def _outputs(predictor: Predictor, prepared: Prepared) -> Outputs:
+def outputs_for(predictor: Predictor, prepared: Prepared) -> Outputs:
+    """A model's outputs for every row of some prepared data."""
+
     def forward(indices: Array) -> SampleOutputs:
         return predictor.engine(rows_at(prepared.samples, indices))
 
@@ -119,7 +123,7 @@ def _outputs(predictor: Predictor, prepared: Prepared) -> Outputs:
 
 def _decide(predictor: Predictor, prepared: Prepared, reading: dict[str, Any]) -> list[Decision]:
     """What `predict` says of each row."""
-    outputs = _outputs(predictor, prepared)
+    outputs = outputs_for(predictor, prepared)
     decisions = predictor.rule.decide(outputs, prepared.quality_flags, prepared.domains)
     for index, row in enumerate(prepared.rows):
         # The samples hold one guess at a frame rate or an aspect; `predict` also tries the others.
