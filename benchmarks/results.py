@@ -1,30 +1,36 @@
 """Writes docs/results.md from the runs in runs.py, training any that are missing."""
 
-import json
+from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import fusion
 import numpy as np
 import robustness
 import tally
+import unfamiliar
+import walking_speed
 from common import ROOT, machine, table
-from runs import GAF_ABLATIONS, run
+from runs import GAF_ABLATIONS, THREE_SEEDS, kept, run
 
 from gaitzoo.core.files import write_text
 from gaitzoo.reports.wording import percent
+from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.class_scores import score
 
 # Each row's title, its runs' name, and the published accuracy on GIST.
 MODELS = (
     ("`gait-tcn`", "gait-tcn", ""),
     ("`gait-tcn`, 2D", "gait-tcn-2d", ""),
     ("`fp-gcn`", "fp-gcn", "98.78%"),
-    ("`fp-gcn`, F-GCN ablation", "f-gcn", "96.75%"),
-    ("`fp-gcn`, P-GCN ablation", "p-gcn", "95.18%"),
-    ("`st-gcn`, one epoch", "st-gcn", "94.50%"),
+    ("`fp-gcn`, plain input", "fp-gcn-plain", "98.78%"),
+    ("The same, F-GCN ablation", "f-gcn", "96.75%"),
+    ("The same, P-GCN ablation", "p-gcn", "95.18%"),
+    ("`st-gcn`, plain input, one epoch", "st-gcn", "94.50%"),
     ("`gaf-adaboost-skeleton`", "gaf-skeleton", "98.72%"),
-    ("`icbam-facn`, drawn silhouettes", "icbam", ""),
+    ("`icbam-facn`, drawn from the side", "icbam", ""),
+    ("`icbam-facn`, drawn from two views", "icbam-two-views", ""),
 )
 GAIT_WEIGHTS = {
     "gait-tcn.gist": "gait-tcn-loso",
@@ -42,16 +48,13 @@ def cell(
     return show(run(name).metrics)
 
 
-def kept(name: str, key: str, measure: Callable[[], Any]) -> Any:
-    """A measurement of a run's models, made once and kept in its folder."""
-    path = run(name).folder / f"{key}.json"
-    if not path.exists():
-        write_text(path, json.dumps(measure()))
-    return json.loads(path.read_text())
-
-
 def subjects(numbers: range) -> Callable[[dict[str, Any]], str]:
     return lambda m: percent(np.mean([m["per_subject"][f"human{n}"]["accuracy"] for n in numbers]))
+
+
+@cache
+def by_speed() -> Answers:
+    return walking_speed.answers(run("gait-tcn-loso"))
 
 
 def gist() -> str:
@@ -67,6 +70,9 @@ def gist() -> str:
         ]
         for title, name, paper in MODELS
     ]
+    speed = score(by_speed())
+    halves = [subjects(numbers)(speed) for numbers in (range(1, 6), range(6, 11))]
+    rows.append([tally.SPEED_ALONE, percent(speed["accuracy"]), *halves, "", "", ""])
     header = [
         "Model",
         "`loso`",
@@ -79,10 +85,17 @@ def gist() -> str:
     return table(header, rows)
 
 
+def title_of(model: str) -> str:
+    return next(title for title, each, _ in MODELS if each == model)
+
+
 def seeds() -> str:
-    names = [f"gait-tcn-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
-    mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
-    return f"{', '.join(map(cell, names))}, a mean of **{mean}**"
+    rows = []
+    for model in THREE_SEEDS:
+        names = [f"{model}-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
+        mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
+        rows.append([title_of(model), *map(cell, names), f"**{mean}**"])
+    return table(["Model", "Seed 0", "Seed 1", "Seed 2", "Mean"], rows)
 
 
 def errors(name: str) -> list[str]:
@@ -98,25 +111,39 @@ def wrong_and_declined(name: str) -> list[str]:
 
 
 def gist_errors() -> str:
-    rows = (
-        [
-            title,
-            *errors(loso := f"{name}-loso"),
-            cell(loso, lambda m: percent(m["accuracy_answered"])),
-            cell(loso, lambda m: percent(m["calibration_error"])),
-        ]
-        for title, name, _ in MODELS
-    )
+    def line(title: str, said: list[tally.Said], scores: dict[str, Any]) -> list[str]:
+        shares = [percent(scores[name]) for name in ("accuracy_answered", "calibration_error")]
+        return [title, *tally.cells(tally.tally(said)), *shares]
+
+    runs = {title: run(f"{name}-loso") for title, name, _ in MODELS}
+    rows = [line(title, tally.answers_of(each), each.metrics) for title, each in runs.items()]
+    rows.append(line(tally.SPEED_ALONE, tally.said_in(by_speed()), score(by_speed())))
     return table(["Model", *tally.HEADER, "Right when answered", "Calibration error"], rows)
 
 
+def unknown_gaits() -> str:
+    return kept("gait-tcn-loso", "unfamiliar", unfamiliar.unfamiliar_table)
+
+
 def other_labs() -> str:
-    rows = (
-        [f"`{weights}`", lab, *tally.cells(counts)]
+    by_model = {
+        f"`{weights}`": kept(name, "other-labs", partial(robustness.other_labs, name))
         for weights, name in GAIT_WEIGHTS.items()
-        for lab, counts in kept(name, "other-labs", partial(robustness.other_labs, name)).items()
+    }
+    name = "gait-tcn-loso"
+    by_model[tally.SPEED_ALONE] = kept(
+        name, "other-labs-by-speed", partial(robustness.other_labs_by_speed, name)
     )
-    return table(["Weights", "Recordings", *tally.HEADER], rows)
+    rows = []
+    for model, labs in by_model.items():
+        together = sum(map(Counter, labs.values()), Counter())
+        # Where a model answers nothing, one line says it all.
+        shown = labs if any(not key.endswith("declined") for key in together) else {}
+        for lab, counts in (shown | {"**All**": together}).items():
+            well = sum(number for key, number in counts.items() if key.startswith("well"))
+            called_well = tally.share(counts.get("well: well", 0), well)
+            rows.append([model, lab, called_well, *tally.cells(counts)])
+    return table(["Weights", "Recordings", "Well called well", *tally.HEADER], rows)
 
 
 def altered() -> str:
@@ -124,8 +151,9 @@ def altered() -> str:
     for model in ("gait-tcn", "fp-gcn", "gait-tcn-2d"):
         name = f"{model}-loso"
         changes = kept(name, "altered", partial(robustness.altered_walks, name))
-        title = next(title for title, each, _ in MODELS if each == model)
-        rows += [[title, change, *tally.cells(counts)] for change, counts in changes.items()]
+        rows += [
+            [title_of(model), change, *tally.cells(counts)] for change, counts in changes.items()
+        ]
     return table(["Model", "Change", *tally.HEADER], rows)
 
 
@@ -209,7 +237,7 @@ def composed_tasks() -> str:
 
 
 TABLES = (
-    *(gist, seeds, gist_errors, altered, other_labs, casia_a),
+    *(gist, seeds, gist_errors, altered, unknown_gaits, other_labs, casia_a),
     *(sound, footsteps, gaf_ablations, two_sensors, composed_tasks),
 )
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+import walking_speed
 from common import ROOT, real
 from runs import run
 from tally import Said, tally
 
-from gaitzoo.data.sources import detect_source
+from gaitzoo.data.reading import Job
+from gaitzoo.data.sources import open_source
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.inference.predictor import Predictor
 from gaitzoo.readers import read
+from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array, Skeleton, Sound
 
 Change = Callable[[Skeleton, np.random.Generator], Skeleton]
@@ -40,11 +43,31 @@ def in_place(walk: Skeleton) -> Skeleton:
     return moved(walk, walk.positions - times[:, None, None] * velocity)
 
 
+def without(walk: Skeleton, parts: tuple[str, ...]) -> Skeleton:
+    kept = [place for place, joint in enumerate(walk.joints) if not joint.endswith(parts)]
+    joints = tuple(walk.joints[place] for place in kept)
+    return replace(walk, positions=walk.positions[:, kept], joints=joints)
+
+
+def middle(walk: Skeleton, seconds: float) -> Skeleton:
+    return thinned(walk, abs(walk.times - np.median(walk.times)) <= seconds / 2)
+
+
+def refilmed(walk: Skeleton, fps: float) -> Skeleton:
+    """As a slower camera would have it: the nearest frame to each of its own moments."""
+    moments = np.arange(walk.times[0], walk.times[-1], 1 / fps)
+    frames = np.interp(moments, walk.times, np.arange(len(walk.times))).round().astype(int)
+    return thinned(walk, np.unique(frames))
+
+
 CHANGES: dict[str, Change] = {
     "As recorded": lambda w, _: w,
     "At 15 Hz": lambda w, _: thinned(w, slice(None, None, 2)),
     "Each joint offset by 5 cm": lambda w, rng: moved(w, w.positions + 0.05 * directions(rng, 25)),
     "In place": lambda w, _: in_place(w),
+    "Only the middle 1.5 s": lambda w, _: middle(w, 1.5),
+    "No head or feet": lambda w, _: without(w, ("head", "foot")),
+    "Legs alone": lambda w, _: without(w, ("head", "neck", "shoulder")),
     "Played backwards": lambda w, _: replace(
         w, positions=w.positions[::-1], times=w.times[-1] - w.times[::-1]
     ),
@@ -66,43 +89,76 @@ def altered_walks(name: str) -> dict[str, dict[str, int]]:
     return {title: tally(said) for title, said in answers.items()}
 
 
-def _listed(predictor: Predictor, manifest: str, **options: object) -> list[Said]:
-    rows = detect_source(real(manifest)).rows
-    return [(r.label, predictor.predict([r.path], **r.reading, **options)[0].label) for r in rows]
+class Walks(NamedTuple):
+    """Recordings from outside GIST, their true labels, and the weights that can read them."""
+
+    labels: list[str]
+    jobs: list[Job]
+    kind: str  # "3D", "2D" or "masks"
 
 
-def _healthy(predictor: Predictor, paths: list[Path], **options: object) -> list[Said]:
-    return [("healthy", said.label) for said in predictor.predict(sorted(paths), **options)]
+def _listed(
+    kind: str, manifest: str, settings: dict[str, Any] | None = None, **options: Any
+) -> Walks:
+    rows = open_source("manifest", real(manifest), settings or {}).rows
+    rows = [row for row in rows if row.label != "unknown"]
+    jobs: list[Job] = [(row.path, row.options(reading_options(options))) for row in rows]
+    return Walks([row.label for row in rows], jobs, kind)
 
 
-OTHER_LABS: dict[str, Callable[[Predictor], list[Said]]] = {
-    "Kinect v1, a sensor that follows": lambda model: _healthy(
-        model,
-        list(real("kinect-v1-healthy").glob("*/*.txt")),
-        format=ROOT / "docs/formats/joint-a-row.yaml",
-    ),
-    "CMU motion capture": lambda model: _listed(model, "cmu-walks/manifest.csv"),
-    "Older adults, one cycle each": lambda model: _listed(model, "older-adults/manifest.csv"),
-    "KOA-PD-NM, OpenPose": lambda model: _listed(model, "koa-pd-nm/openpose.csv"),
-    "KOA-PD-NM, MediaPipe": lambda model: _listed(model, "koa-pd-nm/mediapipe.csv", aspect=16 / 9),
-    "CASIA-A silhouettes, three views": lambda model: _healthy(
-        model, list(real("casia-a").glob("*/*_*")), fps=25
-    ),
-}
+def _healthy(kind: str, folder: str, pattern: str, **options: Any) -> Walks:
+    jobs: list[Job] = [
+        (path, reading_options(options)) for path in sorted(real(folder).glob(pattern))
+    ]
+    return Walks(["healthy"] * len(jobs), jobs, kind)
+
+
+def other_walks() -> dict[str, Walks]:
+    kinect_format = ROOT / "docs/formats/joint-a-row.yaml"
+    return {
+        "Kinect v1, a sensor that follows": _healthy(
+            "3D", "kinect-v1-healthy", "*/*.txt", format=kinect_format
+        ),
+        "CMU motion capture": _listed("3D", "cmu-walks/manifest.csv"),
+        "Gait labs' C3D and TRC": _listed("3D", "mocap/walks.csv", {"label": "population"}),
+        "Older adults, one cycle each": _listed("3D", "older-adults/manifest.csv"),
+        "KOA-PD-NM, OpenPose": _listed("2D", "koa-pd-nm/openpose.csv"),
+        "KOA-PD-NM, MediaPipe": _listed("2D", "koa-pd-nm/mediapipe.csv", aspect=16 / 9),
+        "`pose-events`": _healthy("2D", "pose-events", "*/*.csv", fps=60),
+        "CASIA-A silhouettes, three views": _healthy("masks", "casia-a", "*/*_*", fps=25),
+    }
 
 
 def other_labs(name: str) -> dict[str, dict[str, int]]:
     """What the model trained on all of GIST says of each other lab's walks that it can read."""
     predictor = run(name).load()
     takes = {
-        "KOA-PD-NM": predictor.config.preprocessing.get("dimensions") == 2,
-        "CASIA-A": predictor.input.kind == "templates",
+        "3D": True,
+        "2D": predictor.input.pose_dimensions == 2,
+        "masks": predictor.input.kind == "templates",
     }
     return {
-        title: tally(score(predictor))
-        for title, score in OTHER_LABS.items()
-        if all(can for start, can in takes.items() if title.startswith(start))
+        title: tally(zip(walks.labels, labels_by(predictor, walks.jobs), strict=True))
+        for title, walks in other_walks().items()
+        if takes[walks.kind]
     }
+
+
+def other_labs_by_speed(name: str) -> dict[str, dict[str, int]]:
+    """The same for a regression on walking speed, fitted on that run's rows."""
+    return {
+        title: tally(zip(walks.labels, walking_speed.labels(run(name), walks.jobs), strict=True))
+        for title, walks in other_walks().items()
+        if walks.kind != "masks"
+    }
+
+
+def labels_by(predictor: Predictor, jobs: list[Job]) -> list[str | None]:
+    """The answers that `predict` gives, with each job's own reading options."""
+    as_read = [
+        (source, predictor.reading(own.model_dump(exclude_unset=True))) for source, own in jobs
+    ]
+    return [said.label for said in predictor.predict_jobs(as_read)]
 
 
 def footsteps_in_noise(name: str, decibels: float) -> dict[str, int]:

@@ -5,6 +5,7 @@
 A finished run is kept, and an interrupted one resumes.
 """
 
+import json
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -14,25 +15,31 @@ from typing import Any
 from common import WORK, casia_a, esc_10, real
 
 import gaitzoo
+from gaitzoo.core.files import write_text
 from gaitzoo.evaluation.run_folder import Run
 
 GIST, SOUNDS = partial(real, "gist"), partial(real, "sounds/manifest.csv")
+ALL_SETS, KOA_PD_NM = partial(real, ""), partial(real, "koa-pd-nm")
 EIGHT_ONE_ONE = {"protocol": "random", "protocol.test": 0.1, "protocol.validation": 0.111}
 FOUR_TO_ONE = {"protocol": "random", "protocol.test": 0.2}
 THREE_TO_ONE = {"protocol": "random", "protocol.test": 0.25}
 LOSO, FOLDS = {"protocol": "loso"}, {"protocol": "folds"}
+PLAIN_INPUT: dict[str, Any] = {"input": {}}  # as `st-gcn` has it: no blanks, and no mending
 
 # Each model's recipe, its changes, and the paper's random split.
 ON_GIST: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
     "gait-tcn": ("weights/gait_tcn", {}, EIGHT_ONE_ONE),
     "gait-tcn-2d": ("weights/gait_tcn_2d", {}, EIGHT_ONE_ONE),
     "fp-gcn": ("weights/fp_gcn", {}, EIGHT_ONE_ONE),
-    "f-gcn": ("fp_gcn", {"model.pyramid": False}, EIGHT_ONE_ONE),
-    "p-gcn": ("fp_gcn", {"model.frequency": False}, EIGHT_ONE_ONE),
+    "fp-gcn-plain": ("fp_gcn", PLAIN_INPUT, EIGHT_ONE_ONE),
+    "f-gcn": ("fp_gcn", PLAIN_INPUT | {"model.pyramid": False}, EIGHT_ONE_ONE),
+    "p-gcn": ("fp_gcn", PLAIN_INPUT | {"model.frequency": False}, EIGHT_ONE_ONE),
     "st-gcn": ("st_gcn", {"trainer.max_epochs": 1}, EIGHT_ONE_ONE),
     "icbam": ("weights/icbam", {}, FOUR_TO_ONE),
+    "icbam-two-views": ("icbam_two_views", {"healthy": "normal"}, FOUR_TO_ONE),
     "gaf-skeleton": ("weights/gaf_skeleton", {}, THREE_TO_ONE),
 }
+THREE_SEEDS = ("gait-tcn", "fp-gcn", "icbam-two-views")
 GAF_ABLATIONS: dict[str, dict[str, Any]] = {
     "whole": {},
     "one-network": {"model.members": 1},
@@ -47,7 +54,22 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
         f"{name}-random": (recipe, GIST, own | split)
         for name, (recipe, own, split) in ON_GIST.items()
     },
-    **{f"gait-tcn-loso-seed{seed}": ("gait_tcn", GIST, LOSO | {"seed": seed}) for seed in (1, 2)},
+    **{
+        f"{name}-loso-seed{seed}": (
+            ON_GIST[name][0],
+            GIST,
+            ON_GIST[name][1] | LOSO | {"seed": seed},
+        )
+        for name in THREE_SEEDS
+        for seed in (1, 2)
+    },
+    "multilab-kfold": ("weights/multilab", ALL_SETS, {}),
+    "multilab-lolo": ("weights/multilab", ALL_SETS, {"protocol": "lolo"}),
+    **{
+        f"{name}-seed{seed}": ("weights/koa_pd_nm", KOA_PD_NM, own | {"seed": seed})
+        for name, own in {"koa-pd-nm": {}, "koa-openpose": {"data.views": ["openpose"]}}.items()
+        for seed in range(3)
+    },
     "icbam-casia-a": ("icbam", partial(casia_a, "00"), FOLDS),
     "svm-casia-a": ("mobilenet_xception_svm", casia_a, FOLDS | {"protocol.per_view": True}),
     "gaf-audio-footsteps": ("weights/gaf_audio", SOUNDS, FOLDS),
@@ -75,6 +97,14 @@ def finished(name: str, recipe: str, data: Callable[[], Path], changes: dict[str
     if not Run(folder).finished:
         gaitzoo.train(recipe, data(), out=folder, set=changes, resume=folder.exists())
     return Run(folder)
+
+
+def kept(name: str, key: str, measure: Callable[[], Any]) -> Any:
+    """A measurement of a run's models, made once and kept in its folder."""
+    path = run(name).folder / f"{key}.json"
+    if not path.exists():
+        write_text(path, json.dumps(measure()))
+    return json.loads(path.read_text())
 
 
 if __name__ == "__main__":

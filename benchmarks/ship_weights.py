@@ -9,6 +9,8 @@ from gaitzoo.inference.bundle import read_config
 from gaitzoo.reports.wording import card_lines
 
 SHIPPED = {
+    "gait-tcn.multilab": "multilab-kfold",
+    "gait-tcn.koa-pd-nm": "koa-pd-nm-seed0",
     "gait-tcn.gist": "gait-tcn-loso",
     "gait-tcn.gist-2d": "gait-tcn-2d-loso",
     "fp-gcn.gist": "fp-gcn-loso",

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gaitzoo.evaluation.run_folder import Run
+from gaitzoo.targets.answers import Answers
 
 HEADER = ["Ill called well", "Well called ill", "Declined"]
-WELL = ("normal", "healthy")  # what the benchmarks' data sets call their healthy walks
+SPEED_ALONE = "Walking speed alone"
+WELL = ("normal", "healthy", "typical")  # what the benchmarks' data sets call their healthy walks
 
 Said = tuple[str, str | None]  # the true label, and the answer or None
 
@@ -16,6 +18,14 @@ def answers_of(run: Run) -> list[Said]:
     with (run.folder / "predictions.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     return [(row["label"], None if row["reason"] else row["predicted"]) for row in rows]
+
+
+def said_in(answers: Answers) -> list[Said]:
+    labels = [answers.classes[top] for top in answers.top]
+    return [
+        (row.label, None if reason else label)
+        for row, label, reason in zip(answers.rows, labels, answers.reasons, strict=True)
+    ]
 
 
 def tally(answers: Iterable[Said], well: Iterable[str] = WELL) -> dict[str, int]:

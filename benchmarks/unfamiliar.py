@@ -35,7 +35,7 @@ RECIPE = "weights/gait_tcn"
 PAIRS = [("antalgic", "lurch"), ("normal", "steppage"), ("stiff_legged", "trendelenburg")]
 TRAINING_SUBJECTS = [f"human{number}" for number in range(1, 6)]
 KNOWN_DECLINED = 0.05  # each score's threshold is set to decline this share of the known classes
-PRODUCT, SPEED = "**gaitzoo: limit and floor**", "Walking speed alone"
+PRODUCT = "**gaitzoo: limit and floor**"
 
 
 class Guess(NamedTuple):
@@ -102,7 +102,7 @@ def guesses_of(model: Predictor, seen: set[str], training: Walks, scored: Walks)
     said = {PRODUCT: (top, np.array([each.label is None for each in decisions], float))}
     for name, score in SCORES.items():
         said[name] = top, score(of_training.embeddings[is_trained_on], labels, outputs)
-    said[SPEED] = by_speed(training.speeds[is_trained_on], labels, scored.speeds)
+    said[tally.SPEED_ALONE] = by_speed(training.speeds[is_trained_on], labels, scored.speeds)
     return {
         name: [
             Guess(row, model.classes[best], score)

@@ -20,7 +20,7 @@ from gaitzoo.core.code import own_code_digest
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.files import content_digest, fingerprint, write_text
 from gaitzoo.data.balance import balanced_weights
-from gaitzoo.data.dataset import Row
+from gaitzoo.data.protocols import Fold
 from gaitzoo.data.reading import Job, digest_of
 from gaitzoo.data.sources import open_source
 from gaitzoo.data.video_poses import read_for_joints
@@ -50,33 +50,66 @@ def answers(run: Run) -> Answers:
     equally. It is calibrated, and declines, as the run's own models do. It also declines what the
     run flagged as no walk and what has no speed, but nothing for being of another domain.
     """
-    kept = FoldOutputs(run)
-    speeds = speeds_of(_jobs(kept))
+    return _BySpeed(run).kept.results()[0]
 
-    def outputs(trained_on: list[int], scored: list[int]) -> RowOutputs:
-        known = [i for i in trained_on if kept.labels[i] >= 0 and np.isfinite(speeds[i])]
-        rows = [kept.rows[index] for index in known]
-        logits = _logits(rows, speeds[known], speeds[scored], kept.classes)
-        return _as_outputs(scored, logits)
 
-    def with_speed(rows: list[int]) -> list[int]:
-        return [index for index in rows if np.isfinite(speeds[index])]
+def labels(run: Run, jobs: list[Job], fold: int | None = None) -> list[str | None]:
+    """The answers for other recordings, by a fold's regression or by one on all the rows."""
+    baseline = _BySpeed(run)
+    kept, speeds = baseline.kept, speeds_of(jobs)
+    if fold is None:
+        rule, trained_on = kept.all_data_rule(), list(range(len(kept.rows)))
+    else:
+        rule, trained_on = kept.rules[fold], kept.folds[fold].training_side
+    flags = [NO_SPEED if np.isnan(speed) else None for speed in speeds]
+    outputs = _as_outputs(baseline.logits(trained_on, speeds))
+    return [decision.label for decision in rule.decide(outputs, flags, [{} for _ in jobs])]
 
-    kept.tests = [outputs(fold.training_side, fold.test) for fold in kept.folds]
-    kept.validations = []
-    for fold in kept.folds:
-        groups = [fold.test] if kept.protocol.pools_tests(kept.folds) else fold.inner
-        pieces = [
-            outputs(sorted(set(fold.training_side) - set(held)), with_speed(held))
-            for held in groups or [fold.validation]
+
+class _BySpeed:
+    """A run's fold outputs, with those of a regression on speed in the place of its model's."""
+
+    def __init__(self, run: Run) -> None:
+        self.kept = kept = FoldOutputs(run)
+        self.speeds = speeds_of(jobs_of(kept))
+        kept.tests = [self._outputs(fold.training_side, fold.test) for fold in kept.folds]
+        kept.validations = [self._validation(fold) for fold in kept.folds]
+        flags = [
+            flag or (NO_SPEED if np.isnan(speed) else None)
+            for flag, speed in zip(kept.split.doubts, self.speeds, strict=True)
         ]
-        kept.validations.append(RowOutputs.joined(pieces))
-    flags = [
-        flag or (NO_SPEED if np.isnan(speed) else None)
-        for flag, speed in zip(kept.split.doubts, speeds, strict=True)
-    ]
-    kept.split = replace(kept.split, doubts=flags, domains=[{} for _ in kept.rows])
-    return kept.results()[0]
+        kept.split = replace(kept.split, doubts=flags, domains=[{} for _ in kept.rows])
+
+    def logits(self, trained_on: list[int], speeds: Array) -> Array:
+        """For each of these speeds, by a regression on some rows. With no speed, all equal."""
+        kept = self.kept
+        known = [index for index in self._with_speed(trained_on) if kept.labels[index] >= 0]
+        weights = balanced_weights([kept.rows[index] for index in known])
+        model = make_pipeline(StandardScaler(), LogisticRegression())
+        model.fit(
+            self.speeds[known, None], kept.labels[known], logisticregression__sample_weight=weights
+        )
+        probabilities, has_speed = np.zeros((len(speeds), len(kept.classes))), np.isfinite(speeds)
+        if has_speed.any():
+            probabilities[np.ix_(has_speed, model.classes_)] = model.predict_proba(
+                speeds[has_speed, None]
+            )
+        return np.log(probabilities.clip(LEAST_PROBABILITY))
+
+    def _with_speed(self, rows: list[int]) -> list[int]:
+        return [index for index in rows if np.isfinite(self.speeds[index])]
+
+    def _outputs(self, trained_on: list[int], scored: list[int]) -> RowOutputs:
+        outputs = _as_outputs(self.logits(trained_on, self.speeds[scored]))
+        return RowOutputs(np.array(scored, int), outputs, np.ones((len(scored), 2), int))
+
+    def _validation(self, fold: Fold) -> RowOutputs:
+        pools_tests = self.kept.protocol.pools_tests(self.kept.folds)
+        groups = [fold.test] if pools_tests else fold.inner or [fold.validation]
+        side = set(fold.training_side)
+        return RowOutputs.joined(
+            [self._outputs(sorted(side - set(held)), self._with_speed(held)) for held in groups]
+        )
 
 
 def speeds_of(jobs: list[Job]) -> Array:
@@ -111,7 +144,7 @@ def speed_of(skeleton: Skeleton) -> float:
     return float(walking_speeds(longest.poses[None], longest.stretch.fps)[0])
 
 
-def _jobs(kept: FoldOutputs) -> list[Job]:
+def jobs_of(kept: FoldOutputs) -> list[Job]:
     """Each row's file and reading options. A run stores no row's own, so they are found again."""
     recipe = Recipe(**kept.split.recipe)
     data, demo = recipe.data, model_input(recipe.model.name, recipe.input).demo
@@ -119,22 +152,9 @@ def _jobs(kept: FoldOutputs) -> list[Job]:
     return [(row.path, listed[row.path].options(recipe.reading)) for row in kept.rows]
 
 
-def _logits(rows: list[Row], speeds: Array, scored: Array, classes: list[str]) -> Array:
-    """For each of the `scored` speeds, by a regression on these rows. With no speed, all equal."""
-    model = make_pipeline(StandardScaler(), LogisticRegression())
-    labels = [classes.index(row.label) for row in rows]
-    model.fit(speeds[:, None], labels, logisticregression__sample_weight=balanced_weights(rows))
-    probabilities, known = np.zeros((len(scored), len(classes))), np.isfinite(scored)
-    if known.any():
-        probabilities[np.ix_(known, model.classes_)] = model.predict_proba(scored[known, None])
-    return np.log(probabilities.clip(LEAST_PROBABILITY))
-
-
-def _as_outputs(rows: list[int], logits: Array) -> RowOutputs:
+def _as_outputs(logits: Array) -> Outputs:
     """One number has no embedding, so no row is far from its class."""
-    count = len(rows)
-    outputs = Outputs(logits, np.zeros(count), np.zeros((count, 0)))
-    return RowOutputs(np.array(rows, int), outputs, np.ones((count, 2), int))
+    return Outputs(logits, np.zeros(len(logits)), np.zeros((len(logits), 0)))
 
 
 if __name__ == "__main__":

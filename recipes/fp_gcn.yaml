@@ -4,6 +4,11 @@ model:
   name: fp-gcn
 data:
   name: gist
+input:
+  blanks: true  # so that it takes a tracker with no head, feet or trunk, and a trial of one cycle
+  mend: true
+  cleaning: {shortest_stretch: 0.75}
+  bouts: {shortest_bout: 0.8}
 protocol:
   out_of_fold: true
 optimizer:

@@ -1,5 +1,4 @@
-# ICBAM-FACN on 3D skeletons, drawn as silhouettes from the side and from the front. With no --data,
-# on simulated walks. For the side alone, which 2D poses need, add --set 'input.views=[side]'.
+# ICBAM-FACN on skeletons drawn as side-view silhouettes. With no --data, on simulated walks.
 seed: 0
 model:
   name: icbam-facn
@@ -11,14 +10,13 @@ data:
   name: gist
 input:
   template: stack
-  views: [side, front]  # sideways sway shows only from the front
-  size: 64
+  size: 128
   span: walk
 protocol:
   out_of_fold: true
 optimizer:
   lr: 2.0e-3
 trainer:
-  max_epochs: 8
+  max_epochs: 4
   batch_size: 64
   least_batches: 40

@@ -1,6 +1,20 @@
 # Typical against atypical gait, from many labs at once. --data is the folder that holds these sets.
 extends: gait_tcn
+model:
+  variation: 0.3  # slow, short steps are the commonest sign of illness
+input:
+  takes_2d: true
 healthy: [typical]
+pretraining:
+  impaired_share: 0.4  # so that every lab and sensor shows both classes
+  own_labels: 1
+  reconstruction: 1
+# Some patients walk as the healthy do. A rate that shut those out would decline most walks.
+declining: {error_rate: 0.08}
+protocol: kfold
+trainer:
+  draws: 25600
+  max_epochs: 10
 data:
   name: mix
   demo: false

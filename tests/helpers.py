@@ -1,14 +1,17 @@
 import csv
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 import gaitzoo
+from gaitzoo.data.dataset import Row
 from gaitzoo.demo import camera
 from gaitzoo.demo.walker import Person, walk
+from gaitzoo.inference.domains import Domains
 
 ROOT = Path(__file__).parents[1]
 
@@ -24,6 +27,19 @@ def skeleton(gait="normal", seed=0, **options):
 def masks(gait="normal", seed=0, shape=(120, 320), view=90, **options):
     take = walk(person(seed), gait, seed=seed, **{"cycles": 2.3} | options)
     return camera.silhouettes(person(seed), take, shape, view=view)
+
+
+def without(walk, *parts):
+    """A skeleton whose tracker lacks these joints, on both sides."""
+    kept = [place for place, joint in enumerate(walk.joints) if not joint.endswith(parts)]
+    joints = tuple(walk.joints[place] for place in kept)
+    return replace(walk, positions=walk.positions[:, kept], joints=joints)
+
+
+def domains_of(domains, tested=None):
+    """The Domains of a model that was trained on one person's recordings of these."""
+    rows = [Row(Path(str(number)), "walk", "ann", "") for number in range(len(domains))]
+    return Domains.of_training(rows, domains, range(len(rows)), tested)
 
 
 def save_frames(folder, frames, name="{:03}.png"):

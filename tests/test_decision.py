@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
-from helpers import ROOT
+from helpers import ROOT, domains_of
 
+from gaitzoo.data.dataset import Row
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
@@ -66,9 +69,18 @@ def test_how_a_label_is_spelt_changes_nothing():
 
 
 def test_a_few_stray_recordings_do_not_make_a_domain_known():
-    domains = Domains.of_training([{"view": "side"}] * 99 + [{"view": "front"}])
+    domains = domains_of([{"view": "side"}] * 99 + [{"view": "front"}])
     assert domains.reason({"view": "side"}) is None
     assert "film the walk from the side" in domains.reason({"view": "front"})
+
+
+def test_a_small_labs_kind_of_recording_is_known_beside_a_large_labs():
+    large = [Row(Path(f"a{n}"), "walk", f"a{n % 5}", "", lab="a") for n in range(500)]
+    small = [Row(Path(f"b{n}"), "walk", f"b{n}", "", lab="b") for n in range(5)]
+    unlabelled = [Row(Path("c"), "", "c", "", lab="c")]
+    views = [{"view": "side"}] * 500 + [{"view": "front"}] * 5 + [{"view": "above"}]
+    domains = Domains.of_training(large + small + unlabelled, views, range(506))
+    assert domains.trained == {"view": ["front", "side"]}
 
 
 def test_format_1_limits_become_the_stricter_one_for_every_class():

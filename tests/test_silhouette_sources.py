@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers import masks, save_frames
+from helpers import domains_of, masks, save_frames
 from test_walkers import CLOTHES, WALL, on_the_spot, overlaps
 
 import gaitzoo
 from gaitzoo.core.errors import GaitzooError, NothingToScore, RecordingError
 from gaitzoo.core.registry import POSES
-from gaitzoo.inference.domains import Domains
 from gaitzoo.inputs import ColourFrames, Templates
 from gaitzoo.inputs.domain import silhouette_source
 from gaitzoo.recordings.joints import both
@@ -152,7 +151,7 @@ def test_a_model_is_given_the_source_that_it_knows_and_declines_the_other():
         (subtracted, by_pose, "--silhouettes background"),
         (by_pose, subtracted, "--silhouettes pose"),
     ):
-        domains = Domains.of_training([{"silhouettes": known}])
+        domains = domains_of([{"silhouettes": known}])
         assert advice in domains.reason({"silhouettes": given})
 
 

@@ -27,7 +27,7 @@ from filmed_poses import (
     take,
     true_shares,
 )
-from helpers import ROOT, masks, python, quick, save_frames
+from helpers import ROOT, domains_of, masks, python, quick, save_frames
 
 import gaitzoo
 from gaitzoo.core import parallel
@@ -35,7 +35,6 @@ from gaitzoo.core.console import console
 from gaitzoo.core.registry import POSES
 from gaitzoo.data.prepared import prepare
 from gaitzoo.demo.camera import filmed, write_video
-from gaitzoo.inference.domains import Domains
 from gaitzoo.inputs import Templates
 from gaitzoo.readers.media import video as video_reader
 from gaitzoo.reports.pose_drawing import COLOURS
@@ -331,10 +330,10 @@ def test_the_silhouettes_of_a_video_are_made_again_for_other_networks(monkeypatc
 
 def test_a_model_that_learnt_from_tables_takes_any_estimator():
     table, video = {"poses": "2D"}, {"poses": "2D", "estimator": "blazepose"}
-    assert not Domains.of_training([table]).is_shifted(video)
-    of_both = Domains.of_training([table, video])
+    assert not domains_of([table]).is_shifted(video)
+    of_both = domains_of([table, video])
     assert not of_both.is_shifted(table) and not of_both.is_shifted(video)
-    vouched_for = Domains.of_training([video], {"estimator": ["unnamed"]})
+    vouched_for = domains_of([video], {"estimator": ["unnamed"]})
     assert vouched_for.is_shifted(table) and vouched_for.reason(table) is None
 
 

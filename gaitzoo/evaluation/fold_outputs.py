@@ -115,8 +115,8 @@ class FoldOutputs:
         return Calibration.fit(outputs, self.declining, enough)
 
     def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
-        seen = [self.split.domains[index] for index in trained_on]
-        domains = Domains.of_training(seen, self.split.recipe.get("domains"))
+        vouched_for = self.split.recipe.get("domains")
+        domains = Domains.of_training(self.rows, self.split.domains, trained_on, vouched_for)
         return Rule(self.target, calibration, domains)
 
     def _validation_accuracy(self) -> float | None:

@@ -12,7 +12,7 @@ import numpy as np
 from gaitzoo.gait.legs import LEAST_POSES, LEG_JOINTS
 from gaitzoo.gait.signals import runs, smoothed
 from gaitzoo.gait.stretches import leg_lengths
-from gaitzoo.gait.swaps import LEG_PARTS, cheapest_labels, exchange_sides
+from gaitzoo.gait.swaps import LEG_PARTS, cheapest_labels, exchange_sides, mend_swaps
 from gaitzoo.recordings import Array, Skeleton, count
 from gaitzoo.recordings.positions import seen_only
 
@@ -30,6 +30,11 @@ STEADY_VOTE, UNSTEADY_STEPS, MOST_TOGETHER = 0.7, 0.3, 0.45
 UNEVEN = 0.35  # a step whose time differs more from the usual one may be no step, or two
 STEPS_TO_OVERRULE = 2.5  # so many steps of steady labels outweigh one turn that the legs must take
 GUESSED_SIDES = 0.15  # of the frames relabelled. Labels that are pure chance need about 0.35.
+
+
+def with_legs_mended(skeleton: Skeleton) -> Skeleton:
+    """Undo both ways in which a tracker confuses the legs. Labelled markers are left alone."""
+    return skeleton if skeleton.from_markers else mend_swaps(alternate_legs(skeleton))
 
 
 def alternate_legs(skeleton: Skeleton) -> Skeleton:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore
-from gaitzoo.gait.alternation import alternate_legs
+from gaitzoo.gait.alternation import with_legs_mended
 from gaitzoo.gait.angles import OPTIONAL_JOINTS
 from gaitzoo.gait.cleaning import CleaningSettings, clean_stretches
 from gaitzoo.gait.events import Event, Timers, find_events
@@ -19,7 +19,7 @@ from gaitzoo.gait.quality import FRONTAL
 from gaitzoo.gait.scale import leg_in_metres
 from gaitzoo.gait.stride_table import joined, measure_from_the_front, measure_strides
 from gaitzoo.gait.strides import Strides, find_strides
-from gaitzoo.gait.swaps import mend_swaps, without_spikes
+from gaitzoo.gait.swaps import without_spikes
 from gaitzoo.gait.unknowns import reasons_if_unknown, ruled_out
 from gaitzoo.gait.walking import QUALITY, walking_spells
 from gaitzoo.recordings import Array, Skeleton, count
@@ -112,8 +112,7 @@ def analyse(
 
 def oriented_walks(skeleton: Skeleton, fps: float = FPS) -> list[OrientedStretch]:
     """A skeleton's unbroken stretches, cleaned and with the walker's axes."""
-    if not skeleton.from_markers:
-        skeleton = mend_swaps(alternate_legs(skeleton))
+    skeleton = with_legs_mended(skeleton)
     stretches = clean_stretches(skeleton, OPTIONAL_JOINTS, fps, CLEANING, OPTIONAL_JOINTS)
     if skeleton.from_markers:
         return [orient(stretch, level_axes=True) for stretch in stretches]

@@ -34,7 +34,17 @@ def padded(windows: Array, length: int) -> Array:
     own = windows.shape[1]
     if own == length:
         return windows
-    return windows[:, (np.arange(length) + (own - length) // 2).clip(0, own - 1)]
+    return windows[:, _centred(own, length).clip(0, own - 1)]
+
+
+def is_padding(own: int, length: int) -> Array:
+    """(length,): which frames `padded` adds to a window of `own` frames."""
+    frames = _centred(own, length)
+    return (frames < 0) | (frames >= own)
+
+
+def _centred(own: int, length: int) -> Array:
+    return np.arange(length) + (own - length) // 2
 
 
 def window_axes(stretch: Stretch, length: int, stride: int) -> Array:

@@ -33,6 +33,7 @@ class Stretch:
         leg_length: The walker's thigh and shin together: the median over the whole recording.
         start: Seconds from the recording's first frame.
         fps: Frames a second.
+        stand_in: Whether each frame's chest and shoulders only stand in for lost ones, if any do.
         window_axes: The body axes of its windows, by length and stride, once they are known.
     """
 
@@ -41,6 +42,7 @@ class Stretch:
     leg_length: float
     start: float
     fps: float
+    stand_in: Array | None = None
     window_axes: dict[tuple[int, int], Array] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -71,6 +73,14 @@ class Stretch:
         """(frames, D) without scale or place: in leg lengths, from where the pelvis starts."""
         return ((self.path - self.path[0]) / self.leg_length).astype(np.float32)
 
+    @property
+    def lost(self) -> Array:
+        """(frames, joints): which of the optional joints were not tracked."""
+        lost = np.isnan(self.positions[..., 0])
+        if self.stand_in is not None:
+            lost[:, self.indices(TRUNK_JOINTS)] = self.stand_in[:, None]
+        return lost
+
     def indices(self, joints: Sequence[str]) -> list[int]:
         """Where the named joints are on the second axis of `positions`."""
         return [self.joints.index(joint) for joint in joints]
@@ -80,4 +90,5 @@ class Stretch:
         if (first, stop) == (0, len(self)):
             return self
         start = self.start + first / self.fps
-        return replace(self, positions=self.positions[first:stop], start=start)
+        stand_in = None if self.stand_in is None else self.stand_in[first:stop]
+        return replace(self, positions=self.positions[first:stop], start=start, stand_in=stand_in)

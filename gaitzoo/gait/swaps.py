@@ -10,11 +10,11 @@ from gaitzoo.gait.legs import LEAST_POSES, LEG_JOINTS, WIDEST_STEP
 from gaitzoo.gait.signals import interpolate, norm, running_median, smoothed
 from gaitzoo.gait.stretches import ANKLES, Stretch, leg_lengths
 from gaitzoo.recordings import Array, Skeleton, count
-from gaitzoo.recordings.joints import both
+from gaitzoo.recordings.joints import FOOT_PARTS, both
 from gaitzoo.recordings.positions import seen_only
 
-FOOT_PARTS = ("ankle", "heel", "foot", "toe", "smalltoe")
-LEG_PARTS = ("knee", *FOOT_PARTS)
+BELOW_KNEE = ("ankle", *FOOT_PARTS)
+LEG_PARTS = ("knee", *BELOW_KNEE)
 # Leg lengths of jump that a second of swapped labels must save. So the tracker's own labels hold
 # wherever the movement does not speak against them, as when the feet stand together.
 DOUBT_PER_SECOND = 1.0
@@ -40,9 +40,9 @@ def mend_swaps(skeleton: Skeleton) -> Skeleton:
     if not set(LEG_JOINTS) <= set(skeleton.joints):
         return skeleton
     positions, mended = skeleton.positions.copy(), np.zeros(len(skeleton.times), bool)
-    passes = [(LEG_PARTS, False), (FOOT_PARTS, False)]
+    passes = [(LEG_PARTS, False), (BELOW_KNEE, False)]
     if positions.shape[-1] == 2:
-        passes += [(LEG_PARTS, True), (FOOT_PARTS, True)]
+        passes += [(LEG_PARTS, True), (BELOW_KNEE, True)]
     for parts, by_rhythm in passes:
         swapped = _swapped_frames(replace(skeleton, positions=positions), parts, by_rhythm)
         exchange_sides(positions, skeleton.joints, swapped, parts)

@@ -1,7 +1,6 @@
 """The events that belong to a walk, apart from what only moves the feet back and forth."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,14 +10,12 @@ from gaitzoo.gait.events import Event
 from gaitzoo.gait.heading import OrientedStretch
 from gaitzoo.gait.quality import QualitySettings
 from gaitzoo.gait.signals import runs
-from gaitzoo.gait.stretches import CHEST, FRAME_JOINTS, HIPS, SHOULDERS, Stretch
+from gaitzoo.gait.trunk import with_trunk
 from gaitzoo.recordings import Array
 
 # Looser than a model's: one step is worth measuring, and a child's short legs move fast.
 QUALITY = QualitySettings(least_passes=1, most_speed=3.5)
 BOUTS = BoutSettings()
-# A trunk for a recording of legs alone: its length in leg lengths, and its width in hip widths.
-TRUNK_LENGTH, SHOULDER_WIDTH = 0.6, 2.0
 ABOUT_TURN_SECONDS = 0.75  # on either side of one in a picture, the walker is not seen side-on
 TURNING = "turning: the walker is not seen from the side"
 
@@ -33,24 +30,14 @@ def walking_spells(
         events: All that were found in it.
         left_out: Where the other frames are counted, by reason.
     """
-    walking, flag = walking_frames(_with_trunk(walk), BOUTS, QUALITY)
+    upright = with_trunk(walk.stretch, walk.sizes[:, None] * walk.axes[:, UP])
+    walking, flag = walking_frames(upright, BOUTS, QUALITY)
     left_out[flag] += int((~walking).sum())
     turning = _about_turns(walk) & walking
     left_out[TURNING] += int(turning.sum())
     frames = walk.frames_at(np.array([event.time for event in events]))
     spells = np.searchsorted(frames, runs(walking & ~turning)).reshape(-1, 2)
     return [events[first:stop] for first, stop in spells]
-
-
-def _with_trunk(walk: OrientedStretch) -> Stretch:
-    """The FRAME_JOINTS, which the quality flags look at. A trunk that is lost stands upright."""
-    stretch = walk.stretch
-    positions = stretch.positions[:, : len(FRAME_JOINTS)].copy()
-    lost = np.isnan(positions[:, SHOULDERS]).any((1, 2)) | np.isnan(positions[:, CHEST]).any(1)
-    chest = stretch.path + TRUNK_LENGTH * walk.sizes[:, None] * walk.axes[:, UP]
-    shoulders = chest[:, None] + SHOULDER_WIDTH * (positions[:, HIPS] - stretch.path[:, None])
-    positions[lost, CHEST], positions[lost, SHOULDERS] = chest[lost], shoulders[lost]
-    return replace(stretch, positions=positions, joints=FRAME_JOINTS)
 
 
 def _about_turns(walk: OrientedStretch) -> Array:

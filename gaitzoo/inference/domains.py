@@ -1,10 +1,12 @@
 """The kinds of recording that a model has been shown to handle."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Self
 
 from gaitzoo.core.settings import Settings
+from gaitzoo.data.balance import balanced_weights
+from gaitzoo.data.dataset import Row
 from gaitzoo.inputs.domain import ESTIMATOR, UNNAMED, Domain, unhandled
 
 # A rarer kind is a few stray recordings, too few to have taught the model or tested it.
@@ -24,13 +26,29 @@ class Domains(Settings):
 
     @classmethod
     def of_training(
-        cls, domains: Sequence[Domain], tested: Mapping[str, Sequence[str]] | None = None
+        cls,
+        rows: Sequence[Row],
+        domains: Sequence[Domain],
+        trained_on: Sequence[int],
+        tested: Mapping[str, Sequence[str]] | None = None,
     ) -> Self:
-        """From the domain of each training recording."""
-        counts = Counter(pair for domain in domains for pair in _completed(domain).items())
+        """The domains of a model's labelled training rows. A small lab's count like a large one's.
+
+        Args:
+            rows: A data set.
+            domains: How each of them was made.
+            trained_on: Which of them the model was trained on.
+            tested: The other values that it is vouched for, by trait.
+        """
+        labelled = [index for index in trained_on if rows[index].label]
+        weights = balanced_weights([rows[index] for index in labelled])
+        shares: dict[tuple[str, str], float] = defaultdict(float)
+        for index, weight in zip(labelled, weights.tolist(), strict=True):
+            for trait_and_value in _completed(domains[index]).items():
+                shares[trait_and_value] += weight / len(labelled)
         trained: dict[str, list[str]] = {}
-        for (trait, value), count in sorted(counts.items()):
-            if count >= LEAST_SHARE * len(domains):
+        for (trait, value), share in sorted(shares.items()):
+            if share >= LEAST_SHARE:
                 trained.setdefault(trait, []).append(value)
         if trained.get(ESTIMATOR) == [UNNAMED]:  # it cannot be told which estimator would be new
             del trained[ESTIMATOR]

@@ -33,6 +33,8 @@ _WORDS = {
         "record a walk past a fixed sensor",
     ),
     ("travel", "past the sensor"): ("walks past a fixed sensor", "record a walk in place"),
+    ("body", "legs alone"): ("recordings of the legs alone", "record the shoulders too"),
+    ("body", "legs and trunk"): ("recordings with a trunk", "leave out the shoulders"),
     ("length", "brief"): ("walks much shorter than its window", "record more strides"),
     ("length", "full"): ("walks that fill its window", "cut the walk to the length it knows"),
 }

@@ -47,8 +47,12 @@ class SkeletonInput(Input):
             NothingToScore: If too little was tracked.
             RecordingError: If a joint is absent.
         """
-        stretches = clean_stretches(skeleton, joints, fps, self.cleaning)
+        stretches = self.cleaned(skeleton, joints, fps)
         return find_bouts(stretches, self.bouts, self.quality, skeleton.notes)
+
+    def cleaned(self, skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Stretch]:
+        """A skeleton's unbroken stretches, of these joints at this frame rate."""
+        return clean_stretches(skeleton, joints, fps, self.cleaning)
 
     def second_guesses(self, skeleton: Skeleton) -> SecondGuesses:
         """What else a skeleton may be, by this input's own thresholds."""

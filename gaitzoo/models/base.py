@@ -62,6 +62,11 @@ class GaitModel(LightningModule):
         """What it predicts."""
         return self.task.target
 
+    @property
+    def learns_without_labels(self) -> bool:
+        """Whether it can train on samples whose label is -1. If not, it is served none."""
+        return False
+
     # What a subclass provides
 
     def features(self, encoded: Tensor) -> Tensor:
@@ -124,6 +129,7 @@ class GaitModel(LightningModule):
 
     def weigh_samples(self, labels: Tensor) -> None:
         """Suit the target's weights to a training set's labels. The DataModule calls this."""
+        labels = labels[labels >= 0]
         if self.sides == 2 and not self.encoder:  # half of them are mirrored as it trains
             labels = torch.cat([labels, self.target.mirror_truth(labels)])
         self.task = replace(self.task, target=self.target.weighted_for(labels))

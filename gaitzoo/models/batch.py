@@ -1,7 +1,7 @@
 """The batches that gaitzoo's own DataModule serves. A plain loader gives `(samples, labels)`."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -19,17 +19,25 @@ class Batch(NamedTuple):
         labels: Their truth.
         indices: Their places in the data set, for models that weight each sample.
         mirrored: The encoder's output for their mirror images, if the model scores those too.
+        rows: The row of the data set that each is from.
     """
 
     x: Tensor
     labels: Tensor
     indices: Tensor
     mirrored: Tensor | None = None
+    rows: Tensor | None = None
 
     def to(self, device: torch.device | str) -> "Batch":
         """The same batch on a device."""
-        mirrored = None if self.mirrored is None else self.mirrored.to(device)
-        return Batch(self.x.to(device), self.labels.to(device), self.indices.to(device), mirrored)
+        return self._each(lambda part: part.to(device))
+
+    def only(self, kept: Tensor) -> "Batch":
+        """The samples for which `kept` is true."""
+        return self._each(lambda part: part[kept])
+
+    def _each(self, change: Callable[[Tensor], Tensor]) -> "Batch":
+        return Batch._make(None if part is None else change(part) for part in self)
 
 
 AnyBatch = Batch | Sequence[Tensor]

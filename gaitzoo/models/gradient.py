@@ -6,11 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from gaitzoo.models.base import GaitModel
-from gaitzoo.models.batch import AnyBatch
-from gaitzoo.models.optimizing import batch_loss, normalising, scheduled
+from gaitzoo.models.batch import AnyBatch, Batch
+from gaitzoo.models.optimizing import batch_loss, in_evaluation, normalising, scheduled
+from gaitzoo.models.pretraining import Pretraining
 from gaitzoo.models.task import Task
 
 LOG_EVERY = 50  # batches: logging costs as much as a small network's step
+# A sample without a label takes the model's own answer as its label, once that is this sure.
+LEAST_PROBABILITY_OF_A_GUESS = 0.9
 
 
 class Classifier(GaitModel):
@@ -22,6 +25,9 @@ class Classifier(GaitModel):
         encoder: A frozen part before `net`, whose output is cached.
         augmented: How many augmented copies of each sample that cache holds.
         dropout: The share of the features that training drops before the head.
+
+    Attributes:
+        pretraining: What it is taught besides its target, while a recipe that asks for it trains.
     """
 
     def __init__(
@@ -39,6 +45,13 @@ class Classifier(GaitModel):
             width = net.eval()(self.encode(self.example(1))).shape[1]
         net.train()
         self.classifier = nn.Sequential(nn.Dropout(dropout), task.target.head(width))
+        self.feature_count = width
+        self.pretraining: Pretraining | None = None
+
+    @property
+    def learns_without_labels(self) -> bool:
+        """It does by augmenting them, which a cached encoder does only a few times."""
+        return self.encoder is None
 
     def features(self, encoded: Tensor) -> Tensor:
         return self.net(encoded)
@@ -48,11 +61,19 @@ class Classifier(GaitModel):
 
     def training_step(self, batch: AnyBatch, batch_idx: int) -> Tensor:
         """The weighted loss of a varied batch. It is logged as `train_loss`."""
+        if isinstance(batch, Batch):
+            batch = self._with_guessed_labels(batch)
+            batch = self.pretraining.with_impaired(batch) if self.pretraining else batch
         x, labels = self.varied(batch)
         with normalising(self, len(x)):
-            logits = self.classify(self.features(x))
-        losses = self.target.losses(logits, labels, self.task.optimizer.label_smoothing)
-        loss = batch_loss(losses, self.target.weights(labels))
+            features = self.features(x)
+            logits = self.classify(features)
+        smoothing = self.task.optimizer.label_smoothing
+        loss = batch_loss(
+            self.target.losses(logits, labels, smoothing), self.target.weights(labels)
+        )
+        if self.pretraining and isinstance(batch, Batch):
+            loss = loss + self.pretraining.loss(features, batch, smoothing)
         if batch_idx % LOG_EVERY == 0:
             self.log(
                 "train_loss",
@@ -63,6 +84,22 @@ class Classifier(GaitModel):
                 sync_dist=True,
             )
         return loss
+
+    def _with_guessed_labels(self, batch: Batch) -> Batch:
+        """Give samples that have no label the model's own answer, or drop them if it is unsure.
+
+        Training then asks for the same answer once they are varied (FixMatch: Sohn et al. 2020).
+        """
+        unlabelled = batch.labels < 0
+        if not unlabelled.any():
+            return batch
+        with torch.no_grad(), in_evaluation(self):
+            probabilities, guesses = self(batch.x[unlabelled]).softmax(1).max(1)
+        is_sure = probabilities >= LEAST_PROBABILITY_OF_A_GUESS
+        if unlabelled.all():  # a step needs a sample
+            is_sure[probabilities.argmax()] = True
+        labels = batch.labels.index_put((unlabelled,), guesses.where(is_sure, -1))
+        return batch._replace(labels=labels).only(labels >= 0)
 
     def configure_optimizers(self) -> Any:
         """The task's optimiser, with one cycle of the learning rate over the whole fit."""

@@ -1,7 +1,7 @@
 """What the models that descend a gradient share: optimisers, the schedule and the batch's loss."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
@@ -83,14 +83,19 @@ def batch_loss(losses: Tensor, weights: Tensor) -> Tensor:
 
 
 @contextmanager
-def normalising(net: nn.Module, samples: int) -> Iterator[None]:
-    """For a training step. A lone sample has no statistics, so BatchNorm then uses its own."""
-    layers = net.modules() if samples == 1 else ()
-    held = [layer for layer in layers if isinstance(layer, _BATCH_NORMS) and layer.training]
-    for layer in held:
-        layer.eval()
+def in_evaluation(*nets: nn.Module) -> Iterator[None]:
+    """Put networks in evaluation mode, and then each of their layers back as it was."""
+    modes = {layer: layer.training for net in nets for layer in net.modules()}
+    for net in nets:
+        net.eval()
     try:
         yield
     finally:
-        for layer in held:
-            layer.train()
+        for layer, was_training in modes.items():
+            layer.training = was_training
+
+
+def normalising(net: nn.Module, samples: int) -> AbstractContextManager[None]:
+    """For a training step. A lone sample has no statistics, so BatchNorm then uses its own."""
+    layers = net.modules() if samples == 1 else ()
+    return in_evaluation(*(layer for layer in layers if isinstance(layer, _BATCH_NORMS)))

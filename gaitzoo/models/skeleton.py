@@ -21,14 +21,19 @@ class SkeletonClassifier(Classifier):
         net: From each joint's position, movement and velocity to an embedding (N, E).
         augmentation: The strength of the sensor faults that it trains under. With 0, the windows
             are not varied at all.
+        variation: The strength of the changes to a walk's pace and to how far its joints move.
+            Use less where a slow walk with short steps is itself the sign of illness.
     """
 
     default_input = SkeletonWindows()
 
-    def __init__(self, task: Task, net: nn.Module, augmentation: float = 1.0) -> None:
+    def __init__(
+        self, task: Task, net: nn.Module, augmentation: float = 1.0, variation: float = 1.0
+    ) -> None:
         input = windows_of(task)
-        super().__init__(task, nn.Sequential(JointFeatures(*input.shape[1:]), net))
-        self.vary = SkeletonAugment(input.joints, augmentation)
+        _, joints, dimensions = input.shape
+        super().__init__(task, nn.Sequential(JointFeatures(joints, dimensions, input.blanks), net))
+        self.vary = SkeletonAugment(input, augmentation, variation)
 
     def augment(self, samples: Tensor) -> Tensor:
         """Windows (N, T, J, D), as of other bodies before other sensors."""
@@ -49,6 +54,7 @@ class GaitTcn(SkeletonClassifier):
         width: The channels of each layer.
         depth: The number of layers.
         augmentation: As for `SkeletonClassifier`.
+        variation: Likewise.
     """
 
     def __init__(
@@ -57,10 +63,11 @@ class GaitTcn(SkeletonClassifier):
         width: PositiveInt = 96,
         depth: PositiveInt = 4,
         augmentation: NonNegativeFloat = 1.0,
+        variation: NonNegativeFloat = 1.0,
     ) -> None:
         _, joints, dimensions = task.input.shape
         channels = joints * FEATURES_PER_AXIS * dimensions
-        super().__init__(task, GaitTCN(channels, width, depth), augmentation)
+        super().__init__(task, GaitTCN(channels, width, depth), augmentation, variation)
 
 
 # The graph networks are imported when they are built: torch-geometric takes seconds to load.
@@ -74,6 +81,7 @@ class FpGcn(SkeletonClassifier):
         pyramid: False keeps the whole-body pathway alone, the paper's F-GCN ablation.
         frequency: False puts convolutions over time in the filters' place, its P-GCN ablation.
         augmentation: As for `SkeletonClassifier`.
+        variation: Likewise.
     """
 
     def __init__(
@@ -84,13 +92,14 @@ class FpGcn(SkeletonClassifier):
         pyramid: bool = True,
         frequency: bool = True,
         augmentation: NonNegativeFloat = 1.0,
+        variation: NonNegativeFloat = 1.0,
     ) -> None:
         from gaitzoo.nets.fp_gcn import FPGCN
 
         input = windows_of(task)
         channels = FEATURES_PER_AXIS * input.dimensions
         net = FPGCN(input.joints, channels, input.frames, width, stages, pyramid, frequency)
-        super().__init__(task, net, augmentation)
+        super().__init__(task, net, augmentation, variation)
 
 
 class StGcn(SkeletonClassifier):
@@ -100,13 +109,18 @@ class StGcn(SkeletonClassifier):
         task: What the model is for.
         width: The channels of each joint in the first blocks. The last have four times as many.
         augmentation: As for `SkeletonClassifier`.
+        variation: Likewise.
     """
 
     def __init__(
-        self, task: Task, width: PositiveInt = 64, augmentation: NonNegativeFloat = 1.0
+        self,
+        task: Task,
+        width: PositiveInt = 64,
+        augmentation: NonNegativeFloat = 1.0,
+        variation: NonNegativeFloat = 1.0,
     ) -> None:
         from gaitzoo.nets.st_gcn import STGCN
 
         input = windows_of(task)
         net = STGCN(input.joints, FEATURES_PER_AXIS * input.dimensions, width)
-        super().__init__(task, net, augmentation)
+        super().__init__(task, net, augmentation, variation)

@@ -1,13 +1,16 @@
 """Other bodies and other sensors, imitated on whole batches of skeleton windows."""
 
 import math
-from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from gaitzoo.recordings.joints import opposites
+from gaitzoo.gait.body_axes import FORWARD, LEFT
+from gaitzoo.inputs import SkeletonWindows
+from gaitzoo.models.playback import played
+from gaitzoo.nets.joint_features import mean_over_time, recorded
+from gaitzoo.recordings.joints import FOOT_PARTS, opposites
 
 # How much each thing varies, as a standard deviation. Lengths are in leg lengths, and factors are
 # logarithms.
@@ -34,21 +37,32 @@ TRUNK_JITTER_SHARE, LEG_JITTER_EXTRA = 0.35, 1.45  # legs are tracked five times
 JOINT_DRIFT_FRAMES, SENSOR_DRIFT_FRAMES = 3, 5  # from one random value of a drift to the next
 NO_SWAY_SHARE = 0.1  # of windows, as from a file that is centred on the pelvis
 
+# For an input with blanks: the share of windows that lose each thing, as other recordings lack it.
+NO_HEAD_SHARE, NO_FEET_SHARE, LEGS_ALONE_SHARE = 0.2, 0.2, 0.08
+NO_SURGE_SHARE = 0.3  # as on a treadmill
+SIDE_VIEW_SHARE = 0.3  # where the input takes 2D poses
+BRIEF_SHARE = 0.2
+BRIEF_SECONDS = (0.9, 2.1)  # from one quick cycle to two
+
 
 class SkeletonAugment(nn.Module):
     """Varies windows (N, T, J, D), given in leg lengths along forward, up and left.
 
     Each window draws its own sensor quality. Two in five are tracked as well as they were
-    recorded, or training would lose the fine movements of a mild gait.
+    recorded, or training would lose the fine movements of a mild gait. What is blank stays so.
 
     Args:
-        joints: Their names, in left and right pairs.
+        input: What made the windows.
         strength: A factor on the sensor's faults. With 0, windows are not varied at all.
+        variation: A factor on the changes of pace, of posture and of how far the joints move.
     """
 
-    def __init__(self, joints: Sequence[str], strength: float = 1.0) -> None:
+    def __init__(
+        self, input: SkeletonWindows, strength: float = 1.0, variation: float = 1.0
+    ) -> None:
         super().__init__()
-        self.strength = strength
+        self.input, self.strength, self.variation = input, strength, variation
+        joints = input.joints
         self.twins = opposites(joints)
         self.sides = [_side(joint) for joint in joints]
         self.pelvis = [index for index, joint in enumerate(joints) if joint == "pelvis"]
@@ -59,39 +73,70 @@ class SkeletonAugment(nn.Module):
             return x
         drawn = x.new_empty(len(x), 1, 1, 1).uniform_(*POORNESS_RANGE)
         poorness = self.strength * drawn.clamp(min=0)
-        x = self._hide_far_leg(self._pace(x))
-        posture = x.mean(1, keepdim=True)
+        rates = _uniform(x, (len(x), 1), PACE * self.variation).exp()
+        shifts = _uniform(x, (len(x), 1), START_FRAMES)
+        x = played(x, rates, shifts, self.input.blanks)
+        frames, axes = recorded(x)
+        if not self.input.blanks:
+            frames, axes = torch.ones_like(frames), torch.ones_like(axes)
+
+        x = self._hide_far_leg(x)
+        posture = mean_over_time(x, frames)
         motion = self._vary_motion(x - posture, poorness)
-        posture = self._vary_posture(posture, poorness)
+        posture = self._vary_posture(posture, axes, poorness)
         x = posture + motion + self._side_view(motion) * poorness + self._noise(x) * poorness
-        return self._tilt(self._move_sensor(x, poorness))
+        x = self._tilt(self._move_sensor(x * axes, poorness))
+        if not self.input.blanks:
+            return x
+        return x * self._fewer_axes(axes) * self._fewer_frames(frames)
+
+    def _fewer_axes(self, axes: Tensor) -> Tensor:
+        """Which joints and axes (N, 1, J, D) are left, as of trackers that give less."""
+        joints = self.input.joints
+        head = [joint == "head" for joint in joints]
+        feet = [joint.endswith(FOOT_PARTS) for joint in joints]
+        above_hips = [
+            not joint.endswith(("pelvis", "hip", "knee", "ankle", *FOOT_PARTS)) for joint in joints
+        ]
+
+        def keeps(share: float) -> Tensor:
+            return axes.new_empty(len(axes), 1, 1, 1).uniform_() >= share
+
+        axes = axes.clone()
+        axes[:, :, head] *= keeps(NO_HEAD_SHARE)
+        axes[:, :, feet] *= keeps(NO_FEET_SHARE)
+        axes[:, :, above_hips] *= keeps(LEGS_ALONE_SHARE)
+        axes[:, :, self.pelvis, FORWARD : FORWARD + 1] *= keeps(NO_SURGE_SHARE)
+        if self.input.takes_2d:
+            axes[..., LEFT:] *= keeps(SIDE_VIEW_SHARE)
+        return axes
+
+    def _fewer_frames(self, frames: Tensor) -> Tensor:
+        """Which frames (N, T, 1, 1) are left, once some windows are cut to a brief trial."""
+        count, length = frames.shape[:2]
+        is_brief = frames.new_empty(count, 1).uniform_() < BRIEF_SHARE
+        kept = frames.new_empty(count, 1).uniform_(*BRIEF_SECONDS) * self.input.fps
+        from_middle = (torch.arange(length, device=frames.device) - (length - 1) / 2).abs()
+        is_cut = is_brief & (from_middle >= kept / 2)
+        return frames * ~is_cut[..., None, None]
 
     def _vary_motion(self, motion: Tensor, poorness: Tensor) -> Tensor:
         """A gait may be mild or severe, and may show more in the trunk or in the legs."""
         count, _, joints, dims = motion.shape
-        whole, trunk = _uniform(motion, (2, count, 1, 1, dims), SEVERITY)
-        own = _uniform(motion, (count, 1, joints, dims), JOINT_GAIN) * poorness
+        whole, trunk = _uniform(motion, (2, count, 1, 1, dims), SEVERITY * self.variation)
+        own = _uniform(motion, (count, 1, joints, dims), JOINT_GAIN * self.variation) * poorness
         in_trunk = 1 - motion.new_tensor(self.in_leg)[:, None]
         return motion * (whole + trunk * in_trunk + own).exp()
 
-    def _vary_posture(self, posture: Tensor, poorness: Tensor) -> Tensor:
+    def _vary_posture(self, posture: Tensor, axes: Tensor, poorness: Tensor) -> Tensor:
         """Proportions differ, and each tracker has its own idea of where a joint sits."""
         count, _, joints, dims = posture.shape
         # Half take on another window's posture, which says more of a person than of a gait.
-        posture[::2] = posture.roll(count // 2 + 1, 0)[::2]
+        other, has_it = posture.roll(count // 2 + 1, 0), axes.roll(count // 2 + 1, 0) > 0
+        taking = slice(0, round(count * self.variation), 2)
+        posture[taking] = torch.where(has_it, other, posture)[taking]
         posture = posture * _uniform(posture, (count, 1, 1, dims), PROPORTIONS).exp()
         return posture + _uniform(posture, (count, 1, joints, dims), JOINT_OFFSET) * poorness
-
-    def _pace(self, x: Tensor) -> Tensor:
-        """Play each window faster or slower about its middle, by linear interpolation."""
-        count, frames = x.shape[:2]
-        middle = (frames - 1) / 2
-        rate = _uniform(x, (count, 1), PACE).exp()
-        recorded = torch.arange(frames, device=x.device)
-        played = (recorded - middle) * rate + middle
-        played = (played + _uniform(x, (count, 1), START_FRAMES)).clamp(0, frames - 1)
-        mix = (1 - (played[..., None] - recorded).abs()).clamp(min=0)  # (N, T, T)
-        return (mix @ x.flatten(2)).view_as(x)
 
     def _hide_far_leg(self, x: Tensor) -> Tensor:
         """In half of the windows, one leg is misplaced now and then as it passes the other."""

@@ -7,6 +7,7 @@ from functools import lru_cache
 from gaitzoo.core.errors import GaitzooError
 
 SIDES = ("left", "right")
+FOOT_PARTS = ("heel", "foot", "toe", "smalltoe")  # what lies beyond the ankle
 
 
 def both(*parts: str) -> tuple[str, ...]:

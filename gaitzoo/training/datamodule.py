@@ -12,6 +12,7 @@ from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.settings import validate
 from gaitzoo.core.simulated import NOTICE
+from gaitzoo.data.balance import balanced_weights
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import Prepared, prepare
@@ -26,6 +27,7 @@ from gaitzoo.training.encoding import EncodedSamples
 from gaitzoo.training.sidedness import check_mirror
 
 SMALLEST_BATCH = 8  # that `least_batches` may ask for: BatchNorm needs a few samples
+WEIGHT_WITHOUT_A_LABEL = 0.2  # of such rows together, against one class: a guess teaches less
 
 
 class GaitDataModule(LightningDataModule):
@@ -37,6 +39,8 @@ class GaitDataModule(LightningDataModule):
         prepared: The rows' samples, once it has been set up for a model.
         fold: Which rows train, validate and test, likewise.
         least_batches: In an epoch. A small data set gets smaller batches to make so many.
+        draws: The samples in an epoch, drawn evenly from classes, labs and people. With 0, an
+            epoch has every sample once.
     """
 
     def __init__(
@@ -58,7 +62,7 @@ class GaitDataModule(LightningDataModule):
         self.prepared: Prepared | None = None
         self.fold: Fold | None = None
         self.target, self.simulated = Classes(self.classes), simulated
-        self.least_batches = 0
+        self.least_batches = self.draws = 0
 
     @property
     def num_classes(self) -> int:
@@ -100,12 +104,15 @@ class GaitDataModule(LightningDataModule):
         """Shuffled batches of the training rows, in an order that the seed and the epoch set."""
         split = self._split("train")
         assert self.model
-        self.model.weigh_samples(split.labels)
+        chances = self._chances(split) if self.draws else None
+        if chances is None:
+            self.model.weigh_samples(split.labels)
+        samples = self.draws or len(split)
         trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
         share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
-        size = min(self.batch_size, max(SMALLEST_BATCH, len(split) // max(self.least_batches, 1)))
-        batches = ShuffledBatches(len(split), size, self.seed, *share)
+        size = min(self.batch_size, max(SMALLEST_BATCH, samples // max(self.least_batches, 1)))
+        batches = ShuffledBatches(samples, size, self.seed, *share, chances)
         # On resuming, Lightning starts to iterate before it says which epoch this is.
         batches.set_epoch(trainer.current_epoch if trainer else 0)
         return self._loader(split, batches)
@@ -128,7 +135,19 @@ class GaitDataModule(LightningDataModule):
         assert self.prepared and self.fold and self.model
         labels = self.target.encode([row.label for row in self.prepared.rows])
         rows = getattr(self.fold, part)
+        if part == "train" and not self.model.learns_without_labels:
+            rows = [index for index in rows if labels[index] >= 0]
         return EncodedSamples(self.model, self.prepared, rows, part == "train", labels)
+
+    def _chances(self, split: EncodedSamples) -> Array:
+        """How likely each training sample is to be drawn. A long walk counts as a short one."""
+        assert self.prepared
+        owners, of_sample = np.unique(split.rows, return_inverse=True)
+        rows = [self.prepared.rows[index] for index in owners]
+        weights = balanced_weights(rows) / self.prepared.counts[owners]
+        weights[[not row.label for row in rows]] *= WEIGHT_WITHOUT_A_LABEL
+        chances = np.tile(weights[of_sample], len(split) // len(split.rows))  # for each copy
+        return chances / chances.sum()
 
     def _in_order(self, split: EncodedSamples) -> DataLoader[Any]:
         starts = range(0, len(split), self.batch_size)
@@ -148,9 +167,27 @@ class ShuffledBatches(DistributedSampler[Array]):
 
     The order depends on the seed and the epoch alone, which lets a run resume exactly. As a
     DistributedSampler, it tells Lightning that each process already has its own share.
+
+    Args:
+        samples: In an epoch.
+        size: Of a batch.
+        seed: Sets the order.
+        rank: This process's number.
+        world: How many processes there are.
+        chances: How likely each sample of the data set is to be drawn. Without them, each comes
+            once in an epoch.
     """
 
-    def __init__(self, samples: int, size: int, seed: int, rank: int = 0, world: int = 1) -> None:
+    def __init__(
+        self,
+        samples: int,
+        size: int,
+        seed: int,
+        rank: int = 0,
+        world: int = 1,
+        chances: Array | None = None,
+    ) -> None:
+        self.chances = chances
         self.samples, self.seed, self.rank, self.world = samples, seed, rank, world
         self.steps = max(1, min(-(-samples // (size * world)), samples // (2 * world)))
         self.epoch = 0
@@ -159,7 +196,11 @@ class ShuffledBatches(DistributedSampler[Array]):
         return self.steps
 
     def __iter__(self) -> Iterator[Array]:
-        order = np.random.default_rng([self.seed, self.epoch]).permutation(self.samples)
+        rng = np.random.default_rng([self.seed, self.epoch])
+        if self.chances is None:
+            order = rng.permutation(self.samples)
+        else:
+            order = rng.choice(len(self.chances), self.samples, p=self.chances)
         return iter(np.array_split(order, self.steps * self.world)[self.rank :: self.world])
 
 

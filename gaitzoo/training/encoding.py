@@ -37,7 +37,8 @@ class EncodedSamples(BatchDataset):
         self.at = prepared.samples_of(rows)
         count = model.copies if training else model.scored_sides
         self.copies = _encoded_copies(model, prepared.samples, count)
-        own = torch.from_numpy(labels[prepared.owners[self.at]])
+        self.rows = prepared.owners[self.at]
+        own = torch.from_numpy(labels[self.rows])
         served = range(model.copies if training else 1)
         self.labels = torch.cat([model.labels_of_copy(own, copy) for copy in served])
 
@@ -53,7 +54,8 @@ class EncodedSamples(BatchDataset):
         x = torch.cat(parts) if len(parts) > 1 else parts[0]
         with_mirror = not self.training and len(self.copies) == 2
         mirrored = self._take(1, places) if with_mirror else None
-        return Batch(x, self.labels[indices], torch.from_numpy(indices), mirrored)
+        rows = torch.from_numpy(self.rows[places])
+        return Batch(x, self.labels[indices], torch.from_numpy(indices), mirrored, rows)
 
     def _take(self, copy: int, places: Array) -> Tensor:
         x = torch.from_numpy(rows_at(self.copies[copy], self.at[places]))

@@ -1,5 +1,7 @@
 """A recipe applied to its data: models trained on folds, and their outputs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -19,6 +21,9 @@ from gaitzoo.inference.state import start_from
 from gaitzoo.inputs import SkeletonWindows
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.factory import build_model, has_mirror, model_input, model_settings
+from gaitzoo.models.gradient import Classifier
+from gaitzoo.models.pretraining import Pretraining
+from gaitzoo.models.skeleton import windows_of
 from gaitzoo.recordings import Array
 from gaitzoo.targets.classes import Classes
 from gaitzoo.training.datamodule import GaitDataModule
@@ -94,6 +99,7 @@ class Experiment:
         self.parent = read_config(self.start) if self.start else None
         inherited = self.parent.healthy if self.parent else []
         self.healthy = recipe.healthy_classes(self.classes, inherited)
+        recipe.pretraining.check(self.input, self.healthy)
 
     def new_model(self) -> GaitModel:
         """The model before training: seeded, and with the starting weights."""
@@ -124,9 +130,31 @@ class Experiment:
             seed=self.recipe.seed,
         )
         fold = without_unlabelled_of_held_out(self.rows, fold)  # for a fold inside a training side
-        data.prepared, data.fold, data.least_batches = self.prepared, fold, trainer.least_batches
-        fit(model, data, self.recipe, folder, title)
+        data.prepared, data.fold = self.prepared, fold
+        data.least_batches, data.draws = trainer.least_batches, trainer.draws
+        with self._pretraining(model):
+            fit(model, data, self.recipe, folder, title)
         return model
+
+    @contextmanager
+    def _pretraining(self, model: GaitModel) -> Iterator[None]:
+        """Lend a model the heads of the recipe's `pretraining`, which are never saved."""
+        settings = self.recipe.pretraining
+        if not settings.is_on:
+            yield
+            return
+        if not isinstance(model, Classifier):
+            raise GaitzooError("pretraining needs a model that learns by gradient descent.")
+        model.pretraining = Pretraining(
+            settings,
+            windows_of(model.task),
+            self.rows,
+            self.classes,
+            self.healthy,
+            model.feature_count,
+        )
+        yield
+        model.pretraining = None
 
     def prototypes(self, model: GaitModel, rows: list[int]) -> Array:
         """(classes, features): each class's mean embedding among these rows."""

@@ -12,9 +12,12 @@ from gaitzoo.core.settings import Settings, read_yaml, validate
 from gaitzoo.data.names import plain
 from gaitzoo.data.protocols import Protocol
 from gaitzoo.inputs.base import merged
+from gaitzoo.models.pretraining import PretrainingSettings
 from gaitzoo.models.task import Optimizer
 from gaitzoo.readers import Reading
 from gaitzoo.targets.calibration import Declining
+
+MOST_DRAWS = 10**7  # in an epoch, whose order is held in memory
 
 
 class Named(Settings):
@@ -42,6 +45,8 @@ class Trainer(Settings):
     max_epochs: int = Field(10, ge=1)
     batch_size: int = Field(32, ge=2)
     least_batches: int = Field(0, ge=0)  # in an epoch: a small data set gets smaller ones
+    # Samples in an epoch, drawn evenly from classes, labs and people. With 0, each comes once.
+    draws: int = Field(0, ge=0, le=MOST_DRAWS)
     workers: int = Field(0, ge=0)
     accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
     devices: int = Field(1, ge=1)
@@ -83,6 +88,7 @@ class Recipe(Settings):
     domains: dict[str, list[str]] = {}
     declining: Declining = Declining()
     protocol: Protocol = Protocol()
+    pretraining: PretrainingSettings = PretrainingSettings()
     optimizer: Optimizer = Optimizer()
     trainer: Trainer = Trainer()
     card: Card = Card()

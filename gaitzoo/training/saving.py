@@ -18,6 +18,7 @@ from gaitzoo.inference.card import Provenance
 from gaitzoo.inference.domains import Domains
 from gaitzoo.inference.state import config_of, tensors_of
 from gaitzoo.models.base import GaitModel
+from gaitzoo.models.optimizing import in_evaluation
 from gaitzoo.recordings import Array
 from gaitzoo.targets.calibration import Calibration, Declining, HeldOut
 from gaitzoo.training.datamodule import GaitDataModule
@@ -70,13 +71,8 @@ def save(
     for name in set(healthy) - set(names):
         raise GaitzooError(f"In healthy: {unknown('label', name, names)}")
 
-    modes = {module: module.training for module in model.modules()}
-    model.eval()
-    try:
+    with in_evaluation(model):  # and then back as it was, since training may go on
         fields, prototypes = _calibrated(model, data, declining) if data else _uncalibrated(model)
-    finally:
-        for module, training in modes.items():  # training may go on
-            module.training = training
     if parent:
         fields["card"] = fields["card"].inheriting(parent.card)
     config = config_of(model, names, healthy=list(healthy), **fields)
@@ -137,6 +133,6 @@ def _calibrated(
     card = Provenance.of_rows(
         prepared, sorted(fold.train + held), data.protocol.is_identity(rows), data.simulated
     )
-    domains = Domains.of_training([prepared.domains[index] for index in fold.train])
+    domains = Domains.of_training(rows, prepared.domains, fold.train)
     fields = {"calibration": calibration, "domains": domains, "card": card}
     return fields | prepared.pose_source(fold.train), prototypes

@@ -3,7 +3,8 @@ extends: fp_gcn
 data: {demo: false}
 protocol: loso
 healthy: [normal]
-domains: {travel: [in place]}  # docs/results.md has both errors there
+# docs/results.md has both errors for each of these.
+domains: {travel: [in place], length: [brief], body: [legs alone]}
 card:
   data: >-
     The GIST pathological gait set (Jun et al., IEEE Access 8, 2020): 7,200 Kinect v2 files of

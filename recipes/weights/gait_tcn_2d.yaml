@@ -4,7 +4,7 @@ input:
   dimensions: 2
   joints: [pelvis, chest, left_shoulder, right_shoulder, left_hip, right_hip,
            left_knee, right_knee, left_ankle, right_ankle]
-domains: {poses: [2D], travel: [in place]}  # docs/results.md has both errors there
+domains: {poses: [2D]}  # docs/results.md has both errors there
 card:
   limits: >-
     For walks filmed from the side. It was trained on projected Kinect joints, so it declines most

@@ -9,7 +9,6 @@ card:
     10 people.
   terms: GIST states no licence, so gaitzoo's MIT licence does not speak for these weights.
   limits: >-
-    It was trained on silhouettes drawn from Kinect v2 skeletons, from the side and from the front,
-    so it takes no 2D poses and no lone filmed view. It declines pairs of filmed views, and other
-    trackers: for those, fine-tune it on your own. The gaits were acted by ten healthy people; no
-    patient was seen. This is no medical device.
+    It was trained on silhouettes drawn from Kinect v2 skeletons. It declines filmed ones and
+    other trackers: for those, fine-tune it on your own. The gaits were acted by ten healthy people; no patient was seen.
+    This is no medical device.
