@@ -96,7 +96,13 @@ def test_rows_without_labels_do_not_calibrate():
 def test_people_are_known_in_and_out_of_a_mix_but_not_across_its_sets():
     in_a_mix = [row("well", name, own_label="a/well") for name in ("a/1", "b/1", "b/ann")]
     assert _named_among(in_a_mix, ["a/01", "Ann"]) == {"a/1", "b/ann"}
-    assert _named_among([row("well", "1"), row("well", "2")], ["a/01"]) == {"1"}
+    assert _named_among([row("well", "1"), row("well", "2")], ["a/01", "a/2", "a/3"]) == {"1", "2"}
+
+
+def test_a_name_that_a_study_shares_with_a_large_mix_by_chance_is_no_leak():
+    study = [row("well", name) for name in ("P01", "P02", "P03")]
+    assert _named_among(study, ["a/P01", "a/P03", "b/7"]) == set()
+    assert _named_among(study, ["P01", "b/7"]) == {"P01"}
 
 
 def test_scores_by_lab_and_their_mean():

@@ -83,7 +83,9 @@ def test_simulated_and_real_people_are_kept_apart():
 
 def test_a_small_card_catches_a_part_of_a_large_set():
     digests = [fingerprint(number) for number in range(14400)]
-    card = Provenance(file_marks=file_marks(digests[:7200]))
+    subjects = ["many files"] * 7199 + ["one file"]
+    card = Provenance(file_marks=file_marks(digests[:7200], subjects))
+    assert card.saw_files(digests[7199:7200]) == [True]
     assert len(card.model_dump_json()) < 5000
     assert any(card.saw_files(digests[:120]))
     assert not any(card.saw_files(digests[7200:]))

@@ -52,19 +52,20 @@ def _alike_across(folds: Sequence[Fold], keys: Sequence[str]) -> list[tuple[int,
 def _named_among(rows: Sequence[Row], subjects: Sequence[str]) -> set[str]:
     """Those of the rows' subjects who are among these, in a mix of data sets or out of one.
 
-    `gist/human1` is `human1`, but is not `clinic/human1`.
+    `gist/human1` is not `clinic/human1`. It is `human1`, but only if the mix has everyone of these
+    rows, since names such as `P01` are in any study and a large mix would match some by chance.
     """
-    whole = set(map(plain, subjects))
+    known = set(map(plain, subjects))
     out_of_their_sets = {plain(without_set(subject)) for subject in subjects}
-    named = set()
-    for row in rows:
-        if row.own_label:  # it is of a mix
-            is_named = plain(row.subject) in whole or plain(without_set(row.subject)) in whole
-        else:
-            is_named = plain(row.subject) in whole or plain(row.subject) in out_of_their_sets
-        if is_named:
-            named.add(row.subject)
-    return named
+    if all(plain(row.subject) in out_of_their_sets for row in rows):
+        return {row.subject for row in rows}
+
+    def is_known(row: Row) -> bool:
+        is_of_a_mix = bool(row.own_label)
+        names = [row.subject, without_set(row.subject)] if is_of_a_mix else [row.subject]
+        return not known.isdisjoint(map(plain, names))
+
+    return {row.subject for row in rows if is_known(row)}
 
 
 class Seen:
@@ -93,7 +94,7 @@ class Seen:
     ) -> None:
         rows = [prepared.rows[index] for index in tested]
         known = [] if identity and card.identity else card.subjects_among(simulated)
-        self.by_name = sorted(_named_among(rows, known))
+        self.by_name = sorted(_named_among(prepared.rows, known) & {row.subject for row in rows})
         seen = card.saw_files(prepared.digests[index] for index in tested)
         self.by_file = [row for row, is_seen in zip(rows, seen, strict=True) if is_seen]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
@@ -59,12 +60,13 @@ class Provenance(Settings):
     ) -> Self:
         """The card of a model that saw these rows of a data set. `others` are further fields."""
         digests = [prepared.digests[index] for index in rows]
+        subjects = [prepared.rows[index].subject for index in rows]
         return cls(
             simulated=simulated,
-            subjects=list(dict.fromkeys(prepared.rows[index].subject for index in rows)),
+            subjects=list(dict.fromkeys(subjects)),
             identity=identity,
             walks=digests if identity else [],
-            file_marks=[] if identity else file_marks(digests),
+            file_marks=[] if identity else file_marks(digests, subjects),
             **others,
         )
 
@@ -92,9 +94,17 @@ class Provenance(Settings):
         return self.model_copy(update=inherited)
 
 
-def file_marks(digests: Iterable[str]) -> list[str]:
-    """A sample of these files for a card. The lowest digests are as good as a random choice."""
-    return sorted({digest[:MARK_LENGTH] for digest in digests})[:MOST_FILES]
+def file_marks(digests: Iterable[str], subjects: Iterable[str]) -> list[str]:
+    """A sample of these files for a card, taken from each subject in turn.
+
+    A subject's lowest digests are as good as a random choice.
+    """
+    taken: Counter[str] = Counter()
+    turns = {}
+    for digest, subject in sorted(set(zip(digests, subjects, strict=True))):
+        turns[digest[:MARK_LENGTH]] = taken[subject]
+        taken[subject] += 1
+    return sorted(sorted(turns, key=turns.__getitem__)[:MOST_FILES])
 
 
 def _union(*lists: list[str]) -> list[str]:
