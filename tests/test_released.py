@@ -5,13 +5,16 @@ steps.flac is simulated: the first 1.5 s of the demo's human1_antalgic1.wav, at 
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from helpers import ROOT
 
 import gaitzoo
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
 from gaitzoo.evaluation.run_folder import Run
+from gaitzoo.inference.bundle import read_config, read_tensors
 
 SAVED = ROOT / "tests/fixtures/format-1"
 EXPECTED = json.loads((SAVED / "expected.json").read_text())
@@ -62,3 +65,15 @@ def test_old_weights_can_be_trained_from():
     old = gaitzoo.load(SAVED / "gaf-adaboost-skeleton")
     samples = model.example()
     assert model(samples).detach() == pytest.approx(old.forward(samples.numpy()).logits, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_knows_its_own_old_bundle_when_it_writes_it_again(name):
+    run = Run(Path(shutil.copytree(SAVED / name, "run")))
+    config = read_config(run.folder / "model")
+    tensors = read_tensors(run.folder / "model", config)
+    with pytest.raises(GaitzooError, match="not this run's model"):
+        run.write_model(config, tensors | {"prototypes": tensors["prototypes"] + 1})
+    run.write_model(config, tensors)
+    said = gaitzoo.load("run").predict(recording(name))
+    assert said.probabilities == pytest.approx(EXPECTED[name], abs=1e-3)

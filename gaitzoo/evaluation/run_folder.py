@@ -153,7 +153,7 @@ class Run:
         """Write `model/`. One that is there is the run's own only if it holds the same weights."""
         model = self.folder / "model"
         if (model / TENSORS).exists():
-            if (model / TENSORS).read_bytes() != safetensors.save(tensors):
+            if not _holds(model / TENSORS, tensors):
                 raise GaitzooError(f"{model} is not this run's model. Move it away, and --resume.")
             (model / CONFIG).unlink(missing_ok=True)
             (model / TENSORS).unlink()
@@ -204,3 +204,13 @@ def _numbered(name: str) -> list[Path]:
 
 def _number(folder: Path) -> int:
     return int(folder.name.rpartition("-")[2])
+
+
+def _holds(path: Path, tensors: dict[str, Array]) -> bool:
+    """Whether a file has just these weights, under their present names or those of format 1."""
+    try:
+        return safetensors.save(renamed_tensors(safetensors.load_file(path))) == safetensors.save(
+            tensors
+        )
+    except SafetensorError:
+        return False

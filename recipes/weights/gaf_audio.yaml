@@ -1,6 +1,7 @@
 # Needs --data with a manifest of ESC-10 and ESC-50's footsteps, in their official folds.
 extends: gaf_audio
 data: {demo: false}
+declining: {error_rate: 0.02}  # at 1%, it would decline most clips
 protocol: folds
 card:
   data: >-
