@@ -13,7 +13,7 @@ import gaitzoo
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.inference.loading import find_bundle
 
-SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist"]
+SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist", "gait-tcn.multilab"]
 NO_TORCH = """
 import sys
 from gaitzoo.cli import main
@@ -38,16 +38,18 @@ def test_help_and_list_import_no_torch(arguments):
 def test_shipped_weights_are_small_and_have_cards(cli):
     names = gaitzoo.list_weights()
     megabytes = {n: sum(p.stat().st_size for p in find_bundle(n).iterdir()) / 1e6 for n in names}
-    assert len(names) == 6
+    assert len(names) == 8
     assert sum(megabytes.values()) < 25
     assert sum(size for name, size in megabytes.items() if "gaf" not in name) < 12
-    assert cli("list", "weights")[1].count("Terms") == 6
+    assert cli("list", "weights")[1].count("Terms") == 8
     for name in names:
         card = gaitzoo.load(name).config.card
         assert card.limits
         assert not (card.leaky or card.simulated)
-        assert card.scores["answered"] >= (0.4 if name == "icbam-facn.gist" else 0.6)
-        assert card.scores["accuracy_answered"] >= 0.96
+        is_weak = name in ("icbam-facn.gist", "gait-tcn.koa-pd-nm")
+        assert card.scores["answered"] >= (0.4 if is_weak else 0.6)
+        assert card.scores["accuracy_answered"] >= (0.9 if "koa" in name else 0.96)
+    assert "lab_mean_ill_called_well" in gaitzoo.load("gait-tcn.multilab").config.card.scores
 
 
 @pytest.mark.parametrize(
@@ -140,7 +142,7 @@ def test_real_samples_that_are_no_walk_are_declined(real, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["gait-tcn.gist", "fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"]
+    "name", ["gait-tcn.multilab", "fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"]
 )
 def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
     assert cli("export", name, "--out", "fast")[0] == 0

@@ -91,8 +91,10 @@ def lab_scores(answers: Answers) -> dict[str, Any]:
 
 
 def card_scores(scores: dict[str, Any]) -> dict[str, float]:
-    """The few that a bundle carries."""
-    return {name: scores[name] for name in ON_THE_CARD if scores[name] is not None}
+    """The few that a bundle carries. Means over labs come first: a large lab sways the others."""
+    over_labs = {f"lab_mean_{name}": share for name, share in scores.get("lab_mean", {}).items()}
+    chosen = over_labs | {name: scores[name] for name in ON_THE_CARD}
+    return {name: value for name, value in chosen.items() if value is not None}
 
 
 def _per_class(answers: Answers) -> list[dict[str, Any]]:

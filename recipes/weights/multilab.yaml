@@ -5,6 +5,7 @@ card:
     8,123 labelled walks from seven public sets: GIST (Jun et al. 2020), KinectGait (Andersson and
     Araujo 2015), CMU's motion capture, KOA-PD-NM (Kour, Gupta and Arora 2020), older adults
     (Rueangsirarak et al. 2018), C3D and TRC walks from 14 sources, and David Jaehrling's side views.
+    Most are GIST's acted walks, so read the scores that are means over labs.
   terms: >-
     For research. Several of the sets state no licence, and KOA-PD-NM is said by some to be for
     research only, so gaitzoo's MIT licence does not speak for these weights.
