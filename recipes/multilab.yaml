@@ -4,6 +4,8 @@ model:
   variation: 0.3  # slow, short steps are the commonest sign of illness
 input:
   takes_2d: true
+  frames: 24  # 1.6 s, so that a trial of one cycle looks much like any other walk
+  stride: 6
 healthy: [typical]
 pretraining:
   impaired_share: 0.4  # so that every lab and sensor shows both classes

@@ -83,8 +83,13 @@ def test_coordinates_from_0_to_1_are_answered_only_at_an_aspect_that_fits():
     )
 
 
-def test_a_walk_of_little_more_than_a_cycle_is_declined_as_too_brief(model):
-    assert "record more strides" in model.predict(skeleton(cycles=1.3)).reason
+def test_a_model_that_never_saw_a_brief_walk_declines_one():
+    model = gaitzoo.load("gait-tcn.koa-pd-nm")
+    walk = skeleton(cycles=1.3)
+    assert (
+        "record more strides"
+        in model.predict(replace(walk, positions=walk.positions[..., :2])).reason
+    )
 
 
 @pytest.mark.parametrize("gait", ["normal", "hemiplegic"])

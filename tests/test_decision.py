@@ -74,6 +74,14 @@ def test_a_few_stray_recordings_do_not_make_a_domain_known():
     assert "film the walk from the side" in domains.reason({"view": "front"})
 
 
+def test_a_trait_may_ask_for_a_surer_answer_than_other_domains_do():
+    trained = {"length": ["full"], "travel": ["past the sensor"]}
+    domains = Domains(trained=trained, floors={"length": 0.99, "travel": 0.5})
+    assert domains.floor({"length": "full"}, 0.95) == 0
+    assert domains.floor({"length": "full", "travel": "in place"}, 0.95) == 0.95
+    assert domains.floor({"length": "brief", "travel": "in place"}, 0.95) == 0.99
+
+
 def test_a_small_labs_kind_of_recording_is_known_beside_a_large_labs():
     large = [Row(Path(f"a{n}"), "walk", f"a{n % 5}", "", lab="a") for n in range(500)]
     small = [Row(Path(f"b{n}"), "walk", f"b{n}", "", lab="b") for n in range(5)]

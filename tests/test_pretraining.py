@@ -50,7 +50,7 @@ def test_one_legs_ranges_shrink_by_the_factors_and_no_bone_changes_length():
         assert lengths[0] == pytest.approx(lengths[1], abs=1e-5)
 
 
-def test_every_impaired_copy_moves_less_and_keeps_its_blanks():
+def test_every_impaired_copy_moves_less_or_crouches_and_keeps_its_blanks():
     torch.manual_seed(0)
     before = windows(200)
     before[:, :, INPUT.joints.index("left_foot")] = 0
@@ -60,7 +60,10 @@ def test_every_impaired_copy_moves_less_and_keeps_its_blanks():
         np.ptp(leg_angles(after, s), axis=-1) / np.ptp(leg_angles(before, s), axis=-1)
         for s in ("left", "right")
     ]
-    assert (np.min(kept, axis=(0, 1)) < 0.92).all()
+    straightest = [leg_angles(x, "left")[1].min(-1) for x in (after, before)]
+    crouches = straightest[0] - straightest[1] > 0.4
+    assert ((np.min(kept, axis=(0, 1)) < 0.92) | crouches).all()
+    assert crouches.mean() == pytest.approx(0.2, abs=0.08)
 
 
 def test_only_ill_windows_are_replaced_and_by_the_share_asked_for():

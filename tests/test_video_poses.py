@@ -330,11 +330,11 @@ def test_the_silhouettes_of_a_video_are_made_again_for_other_networks(monkeypatc
 
 def test_a_model_that_learnt_from_tables_takes_any_estimator():
     table, video = {"poses": "2D"}, {"poses": "2D", "estimator": "blazepose"}
-    assert not domains_of([table]).is_shifted(video)
+    assert not domains_of([table]).floor(video, 0.95)
     of_both = domains_of([table, video])
-    assert not of_both.is_shifted(table) and not of_both.is_shifted(video)
+    assert not of_both.floor(table, 0.95) and not of_both.floor(video, 0.95)
     vouched_for = domains_of([video], {"estimator": ["unnamed"]})
-    assert vouched_for.is_shifted(table) and vouched_for.reason(table) is None
+    assert vouched_for.floor(table, 0.95) and vouched_for.reason(table) is None
 
 
 def test_without_the_extra_one_message_says_what_to_install():

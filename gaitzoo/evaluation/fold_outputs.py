@@ -116,7 +116,9 @@ class FoldOutputs:
 
     def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
         vouched_for = self.split.recipe.get("domains")
-        domains = Domains.of_training(self.rows, self.split.domains, trained_on, vouched_for)
+        domains = Domains.of_training(
+            self.rows, self.split.domains, trained_on, vouched_for, self.declining.floors
+        )
         return Rule(self.target, calibration, domains)
 
     def _validation_accuracy(self) -> float | None:

@@ -39,8 +39,9 @@ class Rule:
             flags: Each one's quality flag: why it looks like no walk, or None.
             domains: How each one was made.
         """
-        shifted = np.array([self.domains.is_shifted(domain) for domain in domains], bool)
-        decoded = self.target.decode(outputs, self.calibration, shifted)
+        shifted_floor = self.calibration.shifted_floor
+        floors = np.array([self.domains.floor(domain, shifted_floor) for domain in domains])
+        decoded = self.target.decode(outputs, self.calibration, floors)
         decisions = []
         for decision, flag, domain in zip(decoded, flags, domains, strict=True):
             reason = flag or self.domains.reason(domain)

@@ -19,10 +19,12 @@ class Domains(Settings):
     Attributes:
         trained: The values that its training recordings had. A trait that is not listed is free.
         tested: Other values that its recipe vouches for. There, only very sure answers are given.
+        floors: For some traits, a higher probability that an answer then needs.
     """
 
     trained: dict[str, list[str]] = {}
     tested: dict[str, list[str]] = {}
+    floors: dict[str, float] = {}
 
     @classmethod
     def of_training(
@@ -31,6 +33,7 @@ class Domains(Settings):
         domains: Sequence[Domain],
         trained_on: Sequence[int],
         tested: Mapping[str, Sequence[str]] | None = None,
+        floors: Mapping[str, float] | None = None,
     ) -> Self:
         """The domains of a model's labelled training rows. A small lab's count like a large one's.
 
@@ -39,6 +42,7 @@ class Domains(Settings):
             domains: How each of them was made.
             trained_on: Which of them the model was trained on.
             tested: The other values that it is vouched for, by trait.
+            floors: The probability that an answer needs there, for the traits that have their own.
         """
         labelled = [index for index in trained_on if rows[index].label]
         weights = balanced_weights([rows[index] for index in labelled])
@@ -53,11 +57,19 @@ class Domains(Settings):
         if trained.get(ESTIMATOR) == [UNNAMED]:  # it cannot be told which estimator would be new
             del trained[ESTIMATOR]
         vouched_for = {trait: list(values) for trait, values in (tested or {}).items()}
-        return cls(trained=trained, tested=vouched_for)
+        return cls(trained=trained, tested=vouched_for, floors=dict(floors or {}))
 
-    def is_shifted(self, domain: Domain) -> bool:
-        """Whether a recording differs in some trait from all that the model was trained on."""
-        return bool(self._new_traits(domain))
+    def floor(self, domain: Domain, shifted_floor: float) -> float:
+        """The probability that a recording needs for its domain: 0 if it was trained on.
+
+        Args:
+            domain: How the recording was made.
+            shifted_floor: What any other domain needs, unless a trait's own floor is higher.
+        """
+        floors = [
+            max(shifted_floor, self.floors.get(trait, 0)) for trait in self._new_traits(domain)
+        ]
+        return max(floors, default=0.0)
 
     def reason(self, domain: Domain) -> str | None:
         """Why a recording of this domain is declined, and what to do; None if it is not."""

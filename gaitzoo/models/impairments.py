@@ -15,16 +15,17 @@ from gaitzoo.models.playback import played
 from gaitzoo.nets.joint_features import mean_over_time, recorded
 from gaitzoo.recordings.joints import FOOT_PARTS, SIDES, both
 
-# Half of the copies only walk with short, slow steps. A quarter also have a stiff knee, and a
-# quarter limp, with a stiff knee and less swing at that hip.
-STIFF_KNEE, LIMP, KINDS = 2, 3, 4
-SEVERITY = (0.5, 1.2)  # a factor on all that follows. Milder copies would pass for healthy walks.
-FEEBLENESS_BESIDE_A_LIMP = (0.0, 0.6)  # how much of the short, slow steps the other kinds have
+# Two copies in five only walk with short, slow steps. The others crouch, have a stiff knee, or limp
+# with a stiff knee and less swing at that hip.
+CROUCHING, STIFF_KNEE, LIMP, KINDS = 2, 3, 4, 5
+SEVERITY = (0.5, 1.5)  # a factor on the losses. Milder copies would pass for healthy walks.
+FEEBLENESS_OF_OTHER_KINDS = (0.0, 0.6)  # how much of the short, slow steps they have too
 # The shares that are lost at a severity of 1.
 HIP_SWING_LOST, KNEE_BEND_LOST, PACE_LOST = (0.2, 0.44), (0.12, 0.36), (0.0, 0.35)
 LIMPING_HIP_LOSES, STIFF_KNEE_LOSES = 0.45, 0.5
 BOTH_KNEES_SHARE = 0.3
-CROUCH = (0.0, 0.15)  # radians by which the knees fail to straighten
+# Radians by which the knees fail to straighten. Labs' skeletons differ in this by up to 0.3.
+SLIGHT_CROUCH, DEEP_CROUCH = (0.0, 0.15), (0.45, 0.8)
 
 
 def impaired(windows: Tensor, input: SkeletonWindows) -> Tensor:
@@ -36,7 +37,7 @@ def impaired(windows: Tensor, input: SkeletonWindows) -> Tensor:
 
     kind = torch.randint(KINDS, (count, 1, 1), device=device)
     severity = between(SEVERITY)
-    feebleness = severity * between(FEEBLENESS_BESIDE_A_LIMP).where(kind >= STIFF_KNEE, 1)
+    feebleness = severity * between(FEEBLENESS_OF_OTHER_KINDS).where(kind >= CROUCHING, 1)
     bad_leg = torch.randint(2, (count, 1, 1), device=device) == torch.arange(2, device=device)
     stiff_knees = (kind >= STIFF_KNEE) & (bad_leg | (between((0, 1)) < BOTH_KNEES_SHARE))
     limping_hip = (kind == LIMP) & bad_leg
@@ -45,9 +46,8 @@ def impaired(windows: Tensor, input: SkeletonWindows) -> Tensor:
     hip_swing = hip_swing * (1 - severity * LIMPING_HIP_LOSES * limping_hip)
     knee_bend = 1 - feebleness * between(KNEE_BEND_LOST)
     knee_bend = knee_bend * (1 - severity * STIFF_KNEE_LOSES * stiff_knees)
-    changed = with_leg_motion(
-        windows, input.joints, hip_swing, knee_bend, severity * between(CROUCH)
-    )
+    crouch = between(DEEP_CROUCH).where(kind == CROUCHING, between(SLIGHT_CROUCH))
+    changed = with_leg_motion(windows, input.joints, hip_swing, knee_bend, crouch)
     pace = 1 - feebleness * between(PACE_LOST)
     return played(changed, pace[:, 0], 0, input.blanks)
 
@@ -75,6 +75,7 @@ def with_leg_motion(
     straightest = bends.where(is_recorded > 0, torch.pi).amin(1, keepdim=True)
 
     thigh_turns = (thigh_angles - mean_over_time(thigh_angles, is_recorded)) * (hip_swing - 1)
+    thigh_turns = thigh_turns + crouch / 2  # so that the feet stay under the hips
     shin_turns = thigh_turns - (bends - straightest) * (knee_bend - 1) - crouch
     result = windows.clone()
     result[:, :, knees] = windows[:, :, hips] + _turned(thighs, thigh_turns)

@@ -108,13 +108,13 @@ class Target(ABC):
         """Means over a batch, by name, for Lightning to log beside the loss."""
 
     @abstractmethod
-    def decode(self, outputs: Outputs, calibration: Calibration, shifted: Array) -> list[Decision]:
+    def decode(self, outputs: Outputs, calibration: Calibration, floors: Array) -> list[Decision]:
         """Answer each recording, or decline it for what its outputs show.
 
         Args:
             outputs: The model's outputs for the recordings.
             calibration: The model's temperature and limits.
-            shifted: Whether each one is of a domain that the model was not trained on.
+            floors: The probability that each one needs for its domain; 0 for one it was trained on.
         """
 
     @abstractmethod

@@ -4,7 +4,7 @@ It works on logits and distances alone, so it serves every model, and it treats 
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -32,10 +32,13 @@ class Declining(Settings):
         error_rate: The most that may get a wrong answer. It sets the floor on probability.
         unfamiliar_rate: The most that may be declined for their distance from a class, though
             their own class is known. It sets the limit. A higher one catches more unknown gaits.
+        floors: For a trait that the recipe's `domains` vouch for, the probability that an answer
+            needs, if the usual 0.95 is too little.
     """
 
     error_rate: float = Field(0.01, gt=0, le=0.5)
     unfamiliar_rate: float = Field(0.03, gt=0, le=0.5)
+    floors: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
 
 
 @dataclass(frozen=True)
@@ -108,11 +111,14 @@ class Calibration:
         """Calibrated probabilities, of the same shape as `logits`."""
         return softmax(logits / self.temperature)
 
-    def strangeness(self, logits: Array, distances: Array, shifted: Array | bool = False) -> Array:
-        """Above 1 for each recording that is far from its class, or lies between classes."""
+    def strangeness(self, logits: Array, distances: Array, floors: Array | float = 0.0) -> Array:
+        """Above 1 for each recording that is far from its class, or lies between classes.
+
+        `floors` are what the recordings' domains ask for, where that is more than the usual floor.
+        """
         limit = FARTHEST if self.limit is None else self.limit
         uncertainty = 1 - self.probabilities(logits).max(-1)
-        most_uncertainty = 1 - np.where(shifted, self.shifted_floor, self.floor)
+        most_uncertainty = 1 - np.maximum(floors, self.floor)
         return np.maximum(distances / limit, uncertainty / most_uncertainty)
 
 

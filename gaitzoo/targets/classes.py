@@ -82,14 +82,14 @@ class Classes(Target):
     def batch_metrics(self, logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
         return {"accuracy": (logits.argmax(1) == truth).float().mean()}
 
-    def decode(self, outputs: Outputs, calibration: Calibration, shifted: Array) -> list[Decision]:
-        decisions = self._decide(outputs.logits, outputs.distances, calibration, shifted)
+    def decode(self, outputs: Outputs, calibration: Calibration, floors: Array) -> list[Decision]:
+        decisions = self._decide(outputs.logits, outputs.distances, calibration, floors)
         for index in np.unique(outputs.part_owners).tolist():
             own = outputs.part_owners == index
             logits, distances = outputs.part_logits[own], outputs.part_distances[own]
-            pieces = self._decide(logits, distances, calibration, shifted[index])
+            pieces = self._decide(logits, distances, calibration, floors[index])
             # In a shifted domain a tracker's slips pass for a limp, so the whole must be sure too.
-            least = calibration.shifted_floor if shifted[index] else 0.0
+            least = floors[index]
             spans = outputs.part_spans[own].round(1).tolist()
             decisions[index] = self._changing_walk(decisions[index], pieces, spans, least)
         return decisions
@@ -100,10 +100,10 @@ class Classes(Target):
         return score(answers)
 
     def _decide(
-        self, logits: Array, distances: Array, calibration: Calibration, shifted: Array
+        self, logits: Array, distances: Array, calibration: Calibration, floors: Array
     ) -> list[Decision]:
         probabilities = calibration.probabilities(logits)
-        strangeness = calibration.strangeness(logits, distances, shifted).tolist()
+        strangeness = calibration.strangeness(logits, distances, floors).tolist()
         decisions = []
         for shares, strange in zip(probabilities, strangeness, strict=True):
             reason = None if strange <= 1 else UNFAMILIAR

@@ -6,6 +6,8 @@ protocol: loso
 healthy: [normal]
 # docs/results.md has both errors for each of these.
 domains: {travel: [in place], length: [brief], body: [legs alone]}
+declining:
+  floors: {length: 0.99}  # with less, one cycle of a real patient is often called normal
 card:
   data: >-
     The GIST pathological gait set (Jun et al., IEEE Access 8, 2020): 7,200 Kinect v2 files of

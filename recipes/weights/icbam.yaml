@@ -3,6 +3,7 @@ extends: icbam_gist
 data: {demo: false}
 protocol: loso
 healthy: [normal]
+declining: {error_rate: 0.005}  # at 1%, it calls some gaits that it never saw normal
 card:
   data: >-
     The GIST pathological gait set (Jun et al., IEEE Access 8, 2020): 7,200 Kinect v2 files of
