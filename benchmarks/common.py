@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from gaitzoo.core.files import write_csv
+from gaitzoo.core.files import write_csv, write_text
 
 ROOT = Path(__file__).parents[1]
 WORK = Path(os.environ.get("GAITZOO_BENCHMARK_RUNS", ROOT / "runs" / "benchmarks"))
@@ -74,6 +74,17 @@ def measured(*arguments: Any) -> tuple[float, float]:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def made_by(makers: Iterable[Callable[[], str]]) -> dict[str, str]:
+    """Each function's table, under the function's name."""
+    return {make.__name__: make() for make in makers}
+
+
+def write_page(template: str, tables: dict[str, str], page: str = "") -> None:
+    """Fill in `<template>.template.md`, and write it to the docs."""
+    text = (ROOT / f"benchmarks/{template}.template.md").read_text()
+    write_text(ROOT / f"docs/{page or template}.md", text.format(machine=machine(), **tables))
 
 
 def machine() -> str:

@@ -2,12 +2,11 @@
 
 import numpy as np
 from angles import angle_tables
-from common import ROOT, machine, table
+from common import table, write_page
 from events import NETWORK, labs_table, left_out, measures_table, methods_table, poses_table
 from measure_peers import peer_tables
 from views import views_table
 
-from gaitzoo.core.files import write_text
 from gaitzoo.demo.walker import GAITS, Person, walk
 from gaitzoo.gait.analysis import analyse
 
@@ -45,5 +44,4 @@ if __name__ == "__main__":
         "angles": angle_tables(),
         "peers": peer_tables(held_out),
     }
-    template = (ROOT / "benchmarks/measure_accuracy.template.md").read_text()
-    write_text(ROOT / "docs/measure-accuracy.md", template.format(machine=machine(), **tables))
+    write_page("measure_accuracy", tables, page="measure-accuracy")

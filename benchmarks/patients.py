@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import tally
 import walking_speed
-from common import ROOT, machine, real, table
+from common import ROOT, made_by, real, table, write_page
 from robustness import labels_by, refilmed
 from runs import kept, run
 from sklearn.metrics import balanced_accuracy_score
 
-from gaitzoo.core.files import write_text
 from gaitzoo.core.settings import read_yaml
 from gaitzoo.data.balance import PEOPLE_OF_A_FULL_LAB
 from gaitzoo.data.dataset import Row
@@ -197,11 +196,15 @@ def frame_rates() -> str:
     return table(["Recipe of", "Rate", *tally.HEADER, "Another label"], lines)
 
 
+def held_out_people() -> str:
+    return by_lab("multilab-kfold")
+
+
+def labs_left_out() -> str:
+    return by_lab("multilab-lolo")
+
+
 if __name__ == "__main__":
-    tables = {
-        "held_out_people": by_lab("multilab-kfold"),
-        "labs_left_out": by_lab("multilab-lolo"),
-        **{make.__name__: make() for make in (koa_pd_nm, videos, frame_rates)},
-    }
-    template = (ROOT / "benchmarks/patients.template.md").read_text()
-    write_text(ROOT / "docs/patients.md", template.format(machine=machine(), **tables))
+    write_page(
+        "patients", made_by([held_out_people, labs_left_out, koa_pd_nm, videos, frame_rates])
+    )

@@ -25,12 +25,11 @@ from unittest.mock import patch
 import av
 import numpy as np
 import tally
-from common import ROOT, machine, measured, real, table
+from common import made_by, measured, real, table, write_page
 from poses_clips import AS_FILMED, CAMERAS, FPS, SAME_CADENCE, Camera, Clip, Score, cadence, clips
 
 import gaitzoo
 from gaitzoo.core.errors import RecordingError
-from gaitzoo.core.files import write_text
 from gaitzoo.gait.signals import norm
 from gaitzoo.readers import Reading
 from gaitzoo.readers.media.video import extent_of
@@ -225,6 +224,4 @@ def _looped(clip: Path, loops: int, out: Path) -> Path:
 TABLES = (accuracy_table, answers_table, precision_table, speed_table, memory_table)
 
 if __name__ == "__main__":
-    tables = {make.__name__: make() for make in TABLES}
-    template = (ROOT / "benchmarks/poses.template.md").read_text()
-    write_text(ROOT / "docs/pose-accuracy.md", template.format(machine=machine(), **tables))
+    write_page("poses", made_by(TABLES), page="pose-accuracy")

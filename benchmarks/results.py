@@ -11,10 +11,9 @@ import robustness
 import tally
 import unfamiliar
 import walking_speed
-from common import ROOT, machine, table
-from runs import GAF_ABLATIONS, THREE_SEEDS, kept, run
+from common import made_by, table, write_page
+from runs import THREE_SEEDS, kept, run
 
-from gaitzoo.core.files import write_text
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.class_scores import score
@@ -24,10 +23,6 @@ MODELS = (
     ("`gait-tcn`", "gait-tcn", ""),
     ("`gait-tcn`, 2D", "gait-tcn-2d", ""),
     ("`fp-gcn`", "fp-gcn", "98.78%"),
-    ("`fp-gcn`, plain input", "fp-gcn-plain", "98.78%"),
-    ("The same, F-GCN ablation", "f-gcn", "96.75%"),
-    ("The same, P-GCN ablation", "p-gcn", "95.18%"),
-    ("`st-gcn`, plain input, one epoch", "st-gcn", "94.50%"),
     ("`gaf-adaboost-skeleton`", "gaf-skeleton", "98.72%"),
     ("`icbam-facn`, drawn from the side", "icbam", ""),
     ("`icbam-facn`, drawn from two views", "icbam-two-views", ""),
@@ -39,6 +34,15 @@ GAIT_WEIGHTS = {
     "gaf-adaboost-skeleton.gist": "gaf-skeleton-loso",
     "icbam-facn.gist": "icbam-loso",
 }
+GIST_HEADER = [
+    "Model",
+    "`loso`",
+    "Subjects 1-5",
+    "Subjects 6-10",
+    "`random` (leaky)",
+    "Paper",
+    "Parameters",
+]
 NOISE_DECIBELS = 10
 
 
@@ -57,32 +61,26 @@ def by_speed() -> Answers:
     return walking_speed.answers(run("gait-tcn-loso"))
 
 
-def gist() -> str:
-    rows = [
-        [
-            title,
-            cell(loso := f"{name}-loso"),
-            cell(loso, subjects(range(1, 6))),
-            cell(loso, subjects(range(6, 11))),
-            cell(f"{name}-random"),
-            paper,
-            cell(loso, lambda m: f"{m['parameters'] / 1e6:.2f} M"),
-        ]
-        for title, name, paper in MODELS
+def gist_line(title: str, name: str, published: str) -> list[str]:
+    """One model's cells under GIST_HEADER."""
+    loso = f"{name}-loso"
+    return [
+        title,
+        cell(loso),
+        cell(loso, subjects(range(1, 6))),
+        cell(loso, subjects(range(6, 11))),
+        cell(f"{name}-random"),
+        published,
+        cell(loso, lambda m: f"{m['parameters'] / 1e6:.2f} M"),
     ]
+
+
+def gist() -> str:
+    rows = [gist_line(*model) for model in MODELS]
     speed = score(by_speed())
     halves = [subjects(numbers)(speed) for numbers in (range(1, 6), range(6, 11))]
     rows.append([tally.SPEED_ALONE, percent(speed["accuracy"]), *halves, "", "", ""])
-    header = [
-        "Model",
-        "`loso`",
-        "Subjects 1-5",
-        "Subjects 6-10",
-        "`random` (leaky)",
-        "Paper",
-        "Parameters",
-    ]
-    return table(header, rows)
+    return table(GIST_HEADER, rows)
 
 
 def title_of(model: str) -> str:
@@ -96,10 +94,6 @@ def seeds() -> str:
         mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
         rows.append([title_of(model), *map(cell, names), f"**{mean}**"])
     return table(["Model", "Seed 0", "Seed 1", "Seed 2", "Mean"], rows)
-
-
-def errors(name: str) -> list[str]:
-    return tally.cells(tally.tally(tally.answers_of(run(name))))
 
 
 def wrong_and_declined(name: str) -> list[str]:
@@ -202,19 +196,6 @@ def footsteps() -> str:
     return table(header, rows)
 
 
-def gaf_ablations() -> str:
-    rows = (
-        [
-            name.replace("-", " "),
-            cell(f"gaf-audio-{name}"),
-            cell(f"gaf-skeleton-{name}"),
-            *errors(f"gaf-skeleton-{name}"),
-        ]
-        for name in GAF_ABLATIONS
-    )
-    return table(["Variant", "ESC-10", "GIST, three subjects held out", *tally.HEADER], rows)
-
-
 def _outcomes(counts: fusion.Counts) -> str:
     keys = ("ill_called_well", "well_called_ill", "other_wrong", "declined")
     conditions = list(next(iter(counts.values())))
@@ -238,10 +219,8 @@ def composed_tasks() -> str:
 
 TABLES = (
     *(gist, seeds, gist_errors, altered, unknown_gaits, other_labs, casia_a),
-    *(sound, footsteps, gaf_ablations, two_sensors, composed_tasks),
+    *(sound, footsteps, two_sensors, composed_tasks),
 )
 
 if __name__ == "__main__":
-    tables = {make.__name__: make() for make in TABLES}
-    template = (ROOT / "benchmarks/results.template.md").read_text()
-    write_text(ROOT / "docs/results.md", template.format(machine=machine(), **tables))
+    write_page("results", made_by(TABLES))

@@ -13,12 +13,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from common import ROOT, machine, table
+from common import table, write_page
 from features import features, odds_and_ends, readers
 from peers import COMPARISONS, Row
 
 from gaitzoo.core.console import console
-from gaitzoo.core.files import write_text
 
 Comparison = Callable[[Path], Iterator[Row]]
 
@@ -48,8 +47,7 @@ def main(names: list[str]) -> None:
             made[name] = (parts | each)[name](Path(folder))
             print(made[name], flush=True)
     if not names:
-        template = (ROOT / "benchmarks/speed.template.md").read_text()
-        write_text(ROOT / "docs/speed.md", template.format(machine=machine(), **made))
+        write_page("speed", made)
 
 
 if __name__ == "__main__":
