@@ -1,6 +1,7 @@
 """Writes docs/patients.md: how the weights that saw real patients score on other people."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from gaitzoo.data.dataset import Row
 from gaitzoo.data.reading import as_recording
 from gaitzoo.data.sources import open_source
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
+from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.readers import Reading
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
@@ -49,9 +51,24 @@ def is_set_aside(row: Row) -> bool:
     return name in SET_ASIDE[data_set or "koa-pd-nm"]
 
 
-def by_lab(name: str) -> str:
-    """Each lab's errors and share declined, and their means."""
-    answers, speed = answers_of(name), by_speed(name)
+def in_a_new_lab(outputs_of: Callable[[Run], FoldOutputs]) -> Answers:
+    """The answers for each lab that is left out, by a rule like that of the shipped weights.
+
+    Those are calibrated on other people of the labs that they know. So each model here is
+    calibrated on the five folds' outputs for the people of the other labs.
+    """
+    by_people, by_labs = outputs_of(run("multilab-kfold")), outputs_of(run("multilab-lolo"))
+    assert by_people.rows == by_labs.rows
+    for number, fold in enumerate(by_labs.folds):
+        calibration = by_people.calibration(
+            by_people.validations, fold.training_side, set(fold.test)
+        )
+        by_labs.rules[number] = replace(by_labs.rules[number], calibration=calibration)
+    return by_labs.results()[0]
+
+
+def by_lab(answers: Answers, speed: Answers, others: dict[str, Answers]) -> str:
+    """Each lab's errors and share declined, and their means. `others` get a mean each."""
     labs = lab_scores(answers)["per_lab"]
     large = [lab for lab, each in labs.items() if each["people"] >= PEOPLE_OF_A_FULL_LAB]
 
@@ -75,6 +92,7 @@ def by_lab(name: str) -> str:
             f"Mean of the labs of {PEOPLE_OF_A_FULL_LAB} people or more",
             only(answers, in_large_lab),
         ),
+        *(mean(*other) for other in others.items()),
         mean(f"{tally.SPEED_ALONE}: mean of the labs", speed),
         mean(
             f"{tally.SPEED_ALONE}: labs of {PEOPLE_OF_A_FULL_LAB} people or more",
@@ -197,11 +215,12 @@ def frame_rates() -> str:
 
 
 def held_out_people() -> str:
-    return by_lab("multilab-kfold")
+    return by_lab(answers_of("multilab-kfold"), by_speed("multilab-kfold"), {})
 
 
 def labs_left_out() -> str:
-    return by_lab("multilab-lolo")
+    wary = {"Mean of the labs, calibrated on labs left out": answers_of("multilab-lolo")}
+    return by_lab(in_a_new_lab(FoldOutputs), in_a_new_lab(walking_speed.fold_outputs), wary)
 
 
 if __name__ == "__main__":

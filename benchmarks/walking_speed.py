@@ -50,7 +50,12 @@ def answers(run: Run) -> Answers:
     equally. It is calibrated, and declines, as the run's own models do. It also declines what the
     run flagged as no walk and what has no speed, but nothing for being of another domain.
     """
-    return _BySpeed(run).kept.results()[0]
+    return fold_outputs(run).results()[0]
+
+
+def fold_outputs(run: Run) -> FoldOutputs:
+    """The run's fold outputs, with the regression's in the place of its model's."""
+    return _BySpeed(run).kept
 
 
 def labels(run: Run, jobs: list[Job], fold: int | None = None) -> list[str | None]:

@@ -55,7 +55,7 @@ class FoldOutputs:
         rules = []
         for fold in self.folds:
             tested = barred(self.rows, fold, self.unit)
-            calibration = self._calibration(self.validations, fold.training_side, tested)
+            calibration = self.calibration(self.validations, fold.training_side, tested)
             rules.append(self._rule(calibration, fold.trained_on))
         return rules
 
@@ -65,7 +65,7 @@ class FoldOutputs:
         if self.validations is not self.tests and self.protocol.validation:
             held += self.tests
         everything = list(range(len(self.rows)))
-        return self._rule(self._calibration(held, everything, set()), everything)
+        return self._rule(self.calibration(held, everything, set()), everything)
 
     def decide(self, rule: Rule, kept: RowOutputs) -> dict[int, Decision]:
         """What a rule says of each row of some outputs, by the row's index."""
@@ -100,9 +100,10 @@ class FoldOutputs:
             }
         return answers, scores | {"folds": describe(self.folds, self.rows, answers)}
 
-    def _calibration(
+    def calibration(
         self, held: Sequence[RowOutputs], side: list[int], tested: set[int]
     ) -> Calibration:
+        """That of a model of this training side, from held-out outputs less the `tested` rows."""
         rows = np.concatenate([each.rows for each in held])
         logits = np.concatenate([each.outputs.logits for each in held])
         distances = np.concatenate([each.outputs.distances for each in held])
