@@ -104,7 +104,7 @@ class Tally:
     def _count(
         self, name: str, condition: str, labels: Sequence[str], verdicts: list[Verdict]
     ) -> None:
-        self.counts[name][condition].update(map(self._outcome, labels, verdicts))
+        self.counts[name][condition].update(map(self._outcome, labels, verdicts, strict=True))
 
     def _outcome(self, label: str, verdict: Verdict) -> str:
         if verdict.reason is not None:

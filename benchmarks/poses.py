@@ -1,8 +1,8 @@
 """Writes docs/pose-accuracy.md: agreement with OpenPose, and time and memory beside MediaPipe's.
 
-MediaPipe lives in an environment of its own, whose Python is named in GAITZOO_MEDIAPIPE_PYTHON:
+MediaPipe needs an environment with an older Python, which GAITZOO_MEDIAPIPE_PYTHON names:
 
-    python -m venv DIR
+    python3.11 -m venv DIR
     DIR/bin/pip install --no-deps mediapipe==0.10.21 "numpy<2" "protobuf<5" absl-py attrs \\
         flatbuffers "opencv-python-headless<4.11"
     DIR/bin/pip install matplotlib "numpy<2"
@@ -53,13 +53,15 @@ def accuracy_table() -> str:
     """Agreement with OpenPose under each camera, apart for the people whom we tuned on."""
     everyone = all_clips()
     theirs = _mediapipe_skeletons(everyone)
-    rows = _rows("MediaPipe, as filmed", [*map(Clip.score, everyone, theirs)])
+    rows = _rows("MediaPipe, as filmed", [*map(Clip.score, everyone, theirs, strict=True)])
     for title, camera in CAMERAS.items():
         ours = _skeletons(camera, precision())
-        rows += _rows(title, [*map(Clip.score, everyone, ours, [camera] * len(ours))])
+        rows += _rows(title, [*map(Clip.score, everyone, ours, [camera] * len(ours), strict=True)])
     if precision() != "f32":
         single = _skeletons(AS_FILMED, "f32")
-        rows += _rows("As filmed, in single precision", [*map(Clip.score, everyone, single)])
+        rows += _rows(
+            "As filmed, in single precision", [*map(Clip.score, everyone, single, strict=True)]
+        )
     header = ["Videos", "People", "Frames found", "Joints within 0.1 legs"]
     return table([*header, "Sides aside", "Cadence within 2%", "Median cadence error"], rows)
 

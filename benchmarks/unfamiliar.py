@@ -57,7 +57,7 @@ class Walks:
     speeds: Array
 
     @classmethod
-    def of(cls, rows: list[Row], model: Predictor) -> "Walks":
+    def of(cls, rows: list[Row], model: Predictor) -> Walks:
         reading = model.reading({})
         prepared = prepare(rows, model.input, reading)
         return cls(prepared, speeds_of([(row.path, reading) for row in prepared.rows]))

@@ -25,8 +25,6 @@ ANY_DEVICE = (
 )
 # What a CPU picks for an operation that MPS does by a kernel of its own.
 CPU_CHOICES = {"mkldnn_rnn_layer", "mkldnn_rnn_layer_backward"}
-# The newest torch has these on MPS, but the oldest that gaitzoo supports does not.
-LATE_ARRIVALS = {"linalg_matrix_exp"}
 # MPS has no 64-bit floating point.
 WIDE_TYPES = (torch.float64, torch.complex128)
 PICTURES = {"size": 64}
@@ -40,8 +38,6 @@ def torch_operations():
 
 
 def runs_on_mps(name):
-    if name in LATE_ARRIVALS:
-        return False
     entry = torch_operations()[name]
     backends = {each.strip() for keys in entry.get("dispatch", {}) for each in keys.split(",")}
     if backends & {"MPS", *ANY_DEVICE}:

@@ -18,7 +18,7 @@ from gaitzoo.core.errors import GaitzooError, RecordingError
 from gaitzoo.vision.poses import model_files
 from gaitzoo.vision.poses.model_files import Published, blazepose_networks, needs_download
 
-PIP_LINE = "pip download --no-deps mediapipe==0.10.21"
+PIP_LINE = "pip download --no-deps --python-version 3.12 mediapipe==0.10.21"
 DETECTOR, LANDMARKS = b"\0\0\0\0TFL3" + b"detector" * 50, b"\0\0\0\0TFL3" + b"landmarks" * 90
 IN_WHEEL = {"pose_detection.tflite": DETECTOR, "pose_landmark_full.tflite": LANDMARKS}
 # The published .task file's networks are not byte for byte the wheel's.

@@ -51,7 +51,7 @@ def measure(
     any_error = False
     for_report = []
 
-    def shown() -> Iterator["Measurement"]:
+    def shown() -> Iterator[Measurement]:
         """Print each result as it comes. Only a report keeps them, since they fill memory."""
         nonlocal any_error
         for measured in measure_each(jobs):

@@ -4,13 +4,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from operator import length_hint
-from typing import TypeVar
 
 from rich.console import Console
 from rich.live import Live
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
-T = TypeVar("T")
 
 # No markup: labels and file names are the user's text.
 console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -26,7 +23,7 @@ _bars = Progress(
 _showing = threading.Lock()
 
 
-def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
+def progress[T](items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
     """The items, with a bar that says `what` is being done if there is a terminal to show it."""
     with bar(what, total or length_hint(items) or None) as move_to:
         for done, item in enumerate(items, 1):

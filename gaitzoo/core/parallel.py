@@ -11,12 +11,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from gaitzoo.core.registry import READERS
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 WORKERS = min(os.cpu_count() or 1, 4)
 # In seconds:
@@ -33,7 +29,7 @@ AHEAD_IN_THREADS, AHEAD_IN_PROCESSES = 2, 8
 _worker = threading.local()  # in a thread of `in_threads`: whether its results are still wanted
 
 
-def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -> Iterator[B]:
+def in_parallel[A, B](work: Callable[[A], B], items: Sequence[A], *, portable: bool) -> Iterator[B]:
     """`map`, lazily and in order. The first items are timed to choose how to do the rest.
 
     Args:
@@ -61,9 +57,7 @@ def in_parallel(work: Callable[[A], B], items: Sequence[A], *, portable: bool) -
         yield from map(work, rest)
 
 
-def in_threads(
-    work: Callable[[A], B], items: Sequence[A], parcel: int = 1
-) -> Generator[B, None, None]:
+def in_threads[A, B](work: Callable[[A], B], items: Sequence[A], parcel: int = 1) -> Generator[B]:
     """`map`, lazily and in order, for work that releases the interpreter lock, as OpenCV does.
 
     It decodes a single walk's frames, so it must start at once and never leave a thread waiting.
@@ -98,7 +92,7 @@ def _may_start_processes() -> bool:
     return WORKERS > 1 and not multiprocessing.current_process().daemon and not READERS.registered
 
 
-def _in_processes(work: Callable[[A], B], items: Sequence[A], parcel: int) -> Iterator[B]:
+def _in_processes[A, B](work: Callable[[A], B], items: Sequence[A], parcel: int) -> Iterator[B]:
     """In rounds, since joblib would run ahead of a slow caller until memory was full."""
     from joblib import Parallel, delayed, parallel_config
 
@@ -138,9 +132,9 @@ def _serve(parent: int, *_surroundings: object) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _parts(items: Sequence[A], size: int) -> list[Sequence[A]]:
+def _parts[A](items: Sequence[A], size: int) -> list[Sequence[A]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _map(work: Callable[[A], B], items: Sequence[A]) -> list[B]:
+def _map[A, B](work: Callable[[A], B], items: Sequence[A]) -> list[B]:
     return list(map(work, items))

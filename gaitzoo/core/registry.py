@@ -7,11 +7,9 @@ import sys
 from collections.abc import Callable
 from functools import lru_cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
-from typing import Any, TypeVar
+from typing import Any
 
 from gaitzoo.core.errors import GaitzooError, unknown
-
-T = TypeVar("T")
 
 OWN_PACKAGE = "gaitzoo"
 
@@ -69,7 +67,7 @@ class Registry:
             message = f"The {self.noun} '{name}' from {providers[0]} failed to load: {error!r}"
             raise GaitzooError(message) from error
 
-    def register(self, name: str) -> Callable[[T], T]:
+    def register[T](self, name: str) -> Callable[[T], T]:
         """A decorator that adds a class under `name`.
 
         Running the same notebook cell again replaces its own entry.

@@ -4,15 +4,13 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model, model_validator
 
 from gaitzoo.core.errors import MOST_LISTED, GaitzooError, unknown
 from gaitzoo.core.files import read_text
-
-S = TypeVar("S", bound=BaseModel)
 
 MAX_YAML_BYTES = 2**20  # a recipe is a page long, and YAML is slow to parse
 
@@ -36,7 +34,7 @@ class Settings(BaseModel):
         return values
 
 
-def validate(kind: type[S], values: Any, where: str) -> S:
+def validate[S: BaseModel](kind: type[S], values: Any, where: str) -> S:
     """Build settings of a `kind` from a mapping of `values`.
 
     Raises:

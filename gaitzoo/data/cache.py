@@ -105,7 +105,7 @@ def _read_index(key: str) -> _Index | None:
     try:
         index = _Index(**json.loads((_home() / f"{key}.json").read_bytes()))
         return _Index(tuple(map(int, index.shape)), np.dtype(index.dtype), index.facts)
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return None
 
 
@@ -115,7 +115,7 @@ def _open(key: str) -> Stored | None:
         return None
     try:
         values: Any = np.memmap(path, index.dtype, "r", shape=index.shape) if index.shape[0] else []
-    except (OSError, ValueError):  # absent or cut short
+    except OSError, ValueError:  # absent or cut short
         return None
     with suppress(OSError):  # it may be another user's
         os.utime(path.with_suffix(".json"))

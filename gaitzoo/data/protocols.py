@@ -66,7 +66,7 @@ class Fold:
         """The rows of the training side that give outputs to calibrate on."""
         return self.validation + [index for group in self.inner for index in group]
 
-    def with_validation(self) -> "Fold":
+    def with_validation(self) -> Fold:
         """This fold, training on its whole training side."""
         return Fold(self.name, self.training_side, [], self.test)
 

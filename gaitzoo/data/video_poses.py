@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -36,9 +35,6 @@ from gaitzoo.vision.poses import (
     follow,
     shared_estimator,
 )
-
-J = TypeVar("J", bound=tuple[object, ...])
-R = TypeVar("R")
 
 NOT_3D = (
     "a video gives 2D poses, and this model takes 3D: use a 2D model, such as gait-tcn.gist-2d, "
@@ -94,12 +90,14 @@ def is_footage(source: Source, reading: Reading) -> bool:
         if not (has_frames or path.suffix.lower() in IMAGE_SUFFIXES):
             return False
         recording = as_recording(path, reading)
-    except (RecordingError, OSError):
+    except RecordingError, OSError:
         return False  # whoever reads it will say why
     return isinstance(recording, Pictures) and not recording.are_masks
 
 
-def each_with_poses(work: Callable[[J], R], jobs: Sequence[J], *, portable: bool) -> Iterator[R]:
+def each_with_poses[J: tuple[object, ...], R](
+    work: Callable[[J], R], jobs: Sequence[J], *, portable: bool
+) -> Iterator[R]:
     """`in_parallel`, for jobs that start with a source and its options, and may need poses found.
 
     Videos go to threads: decoding and the networks release the interpreter lock, and threads share

@@ -43,7 +43,7 @@ class Gait:
     bent_arm: float = 0
     both_sides: bool = False
 
-    def at(self, severity: float) -> "Gait":
+    def at(self, severity: float) -> Gait:
         """This gait with every departure multiplied by `severity`."""
         amounts = {f.name: getattr(self, f.name) * severity for f in fields(self)}
         return Gait(**{**amounts, "both_sides": self.both_sides})

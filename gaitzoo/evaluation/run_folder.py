@@ -67,7 +67,7 @@ class Run:
     folder: Path
 
     @classmethod
-    def create(cls, out: Path | None, name: str) -> "Run":
+    def create(cls, out: Path | None, name: str) -> Run:
         """A folder that no other run has. With no `out`, the next free `runs/<name>-<n>`."""
         if out:
             check_free(out)
@@ -82,7 +82,7 @@ class Run:
         return cls(RUNS / f"{name}-{number}")
 
     @classmethod
-    def latest(cls, name: str) -> "Run":
+    def latest(cls, name: str) -> Run:
         """The last run of a recipe, or a new one if it was stopped before it had a folder."""
         found = _numbered(name)
         return cls(found[-1]) if found else cls.create(None, name)
@@ -182,7 +182,7 @@ class Run:
     def _json(self, name: str) -> dict[str, Any]:
         try:
             return json.loads((self.folder / name).read_bytes())
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+        except FileNotFoundError, NotADirectoryError, ValueError:
             raise GaitzooError(
                 f"{self.folder} is not a finished run: it has no whole {name}."
             ) from None

@@ -88,7 +88,7 @@ class Evidence:
         """(N, S): whether each source is there and answers."""
         return self.probabilities.sum(-1) > 0
 
-    def of_events(self, chosen: Array) -> "Evidence":
+    def of_events(self, chosen: Array) -> Evidence:
         """Only these events, given by index or by mask."""
         parts = (self.probabilities[chosen], self.strangeness[chosen], self.doubted[chosen])
         return Evidence(*parts, self.knows)

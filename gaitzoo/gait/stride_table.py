@@ -38,7 +38,7 @@ class StrideTable(NamedTuple):
         """How many strides it holds, lone steps included."""
         return len(self.columns["end"])
 
-    def without(self, reasons: dict[str, str]) -> "StrideTable":
+    def without(self, reasons: dict[str, str]) -> StrideTable:
         """With some measures unknown, for these reasons. The curves go with the angles."""
         columns = self.columns | {name: np.full(self.rows, np.nan) for name in reasons}
         curves = _no_curves(self.rows) if set(ANGLES) <= set(reasons) else self.curves

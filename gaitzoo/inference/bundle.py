@@ -108,7 +108,7 @@ def read_config(folder: Path) -> Config:
     try:
         values = dict(json.loads((folder / CONFIG).read_bytes()))
         version = int(values["format"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise GaitzooError(f"{folder / CONFIG} is damaged, or is not a gaitzoo model's.") from None
     if version > FORMAT:
         raise GaitzooError(

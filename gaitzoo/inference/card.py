@@ -1,7 +1,5 @@
 """A model's card: what it was trained on, how it scored, and on what terms it may be used."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain

@@ -42,7 +42,7 @@ class Prediction:
     parts: list[Part] = field(default_factory=list)
     samples: Samples | None = field(default=None, repr=False, compare=False)
     sample_logits: Array | None = field(default=None, repr=False, compare=False)
-    sources: dict[str, "Prediction"] = field(default_factory=dict, repr=False, compare=False)
+    sources: dict[str, Prediction] = field(default_factory=dict, repr=False, compare=False)
     skeleton: Skeleton | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:

@@ -57,7 +57,7 @@ class Input(Settings):
         demo: The simulated data set that suits it.
     """
 
-    kinds: ClassVar[dict[str, type["Input"]]] = {}
+    kinds: ClassVar[dict[str, type[Input]]] = {}
     dtype: ClassVar[str]
     takes: ClassVar[str]
     demo: ClassVar[str]
@@ -111,7 +111,7 @@ class Input(Settings):
         """These settings, less whatever is made only to train on. A bundle stores them."""
         return self
 
-    def updated(self, changes: dict[str, Any]) -> "Input":
+    def updated(self, changes: dict[str, Any]) -> Input:
         """Change some settings, and keep the rest, in nested groups too.
 
         Args:

@@ -117,7 +117,7 @@ class SkeletonWindows(SkeletonInput):
         count(skeleton.notes, "stretches shorter than a window, padded", short)
 
         travelling = [self._travels(bout) for bout in bouts]
-        windows, times = zip(*map(self._windows, bouts, travelling), strict=True)
+        windows, times = zip(*map(self._windows, bouts, travelling, strict=True), strict=True)
         domain = {
             "poses": f"{skeleton.positions.shape[-1]}D",
             "travel": "past the sensor" if all(travelling) else "in place",

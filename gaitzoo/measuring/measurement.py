@@ -46,17 +46,17 @@ class Measurement:
         return dict.fromkeys(MEASURES, Summary(reason=self.reason or self.error))
 
     @cached_property
-    def events(self) -> "DataFrame":
+    def events(self) -> DataFrame:
         """A row for each strike and off: `side`, `event` and `time` in seconds."""
         return _data_frame(tables.event_table(self.analysis))
 
     @cached_property
-    def strides(self) -> "DataFrame":
+    def strides(self) -> DataFrame:
         """A row for each stride: `stride`, `side`, `turning`, `start`, `end` and its measures."""
         return _data_frame(tables.stride_table(self.analysis))
 
     @cached_property
-    def measures(self) -> "DataFrame":
+    def measures(self) -> DataFrame:
         """A row for each measure, indexed by its name.
 
         The columns are `value`, `unit`, `left`, `right`, `spread`, `strides` and `reason`.
@@ -64,7 +64,7 @@ class Measurement:
         return _data_frame(tables.measure_table(self.summaries)).set_index("measure")
 
     @cached_property
-    def angles(self) -> "DataFrame":
+    def angles(self) -> DataFrame:
         """A row for each `percent` of each whole `stride`, with its angles in degrees."""
         return _data_frame(tables.angle_table(self.analysis))
 
@@ -111,26 +111,26 @@ class Measurements(tuple[Measurement, ...]):
     """Several recordings' measurements, in order. Each table joins theirs, under an `input`."""
 
     @cached_property
-    def events(self) -> "DataFrame":
+    def events(self) -> DataFrame:
         """Every recording's strikes and offs."""
         return self._joined("events").reset_index(drop=True)
 
     @cached_property
-    def strides(self) -> "DataFrame":
+    def strides(self) -> DataFrame:
         """Every recording's strides."""
         return self._joined("strides").reset_index(drop=True)
 
     @cached_property
-    def measures(self) -> "DataFrame":
+    def measures(self) -> DataFrame:
         """Every recording's measures, indexed by their names. One that has none says why."""
         return self._joined("measures")
 
     @cached_property
-    def angles(self) -> "DataFrame":
+    def angles(self) -> DataFrame:
         """Every recording's angle curves."""
         return self._joined("angles").reset_index(drop=True)
 
-    def _joined(self, table: str) -> "DataFrame":
+    def _joined(self, table: str) -> DataFrame:
         import pandas as pd
 
         parts = [getattr(each, table).assign(input=each.input) for each in self]
@@ -139,7 +139,7 @@ class Measurements(tuple[Measurement, ...]):
         return joined[["input", *joined.columns.drop("input")]]
 
 
-def _data_frame(columns: tables.Columns) -> "DataFrame":
+def _data_frame(columns: tables.Columns) -> DataFrame:
     import pandas as pd  # it takes longer to import than a walk does to measure
 
     return pd.DataFrame(columns)

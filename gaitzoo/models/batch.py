@@ -28,15 +28,15 @@ class Batch(NamedTuple):
     mirrored: Tensor | None = None
     rows: Tensor | None = None
 
-    def to(self, device: torch.device | str) -> "Batch":
+    def to(self, device: torch.device | str) -> Batch:
         """The same batch on a device."""
         return self._each(lambda part: part.to(device))
 
-    def only(self, kept: Tensor) -> "Batch":
+    def only(self, kept: Tensor) -> Batch:
         """The samples for which `kept` is true."""
         return self._each(lambda part: part[kept])
 
-    def _each(self, change: Callable[[Tensor], Tensor]) -> "Batch":
+    def _each(self, change: Callable[[Tensor], Tensor]) -> Batch:
         return Batch._make(None if part is None else change(part) for part in self)
 
 

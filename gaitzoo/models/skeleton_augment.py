@@ -211,7 +211,7 @@ def _uniform(like: Tensor, shape: tuple[int, ...], deviation: float) -> Tensor:
 def rotations(skew: Tensor) -> Tensor:
     """The exponentials of skew-symmetric matrices (N, D, D), for D of 2 or 3.
 
-    This is Rodrigues' formula, because Apple's GPUs have no `torch.linalg.matrix_exp`.
+    This is Rodrigues' formula, which is quicker than `torch.linalg.matrix_exp`.
     """
     angle = (skew.square().sum((1, 2), keepdim=True) / 2).sqrt()
     # sin(a) / a and (1 - cos(a)) / a^2, written with sinc so that they hold at a = 0.

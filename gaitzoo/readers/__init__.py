@@ -84,7 +84,7 @@ def _read(path: Path, reading: Reading) -> Recording:
         return _read_unrecognised(path, reading)
     try:
         return reader.read(path, reading)
-    except (GaitzooError, OSError):
+    except GaitzooError, OSError:
         raise
     except Exception as error:
         if type(reader).__module__.startswith("gaitzoo."):

@@ -113,7 +113,7 @@ def _candidates(working: dict[str, Reader], path: Path) -> Iterator[str]:
 def _recognises(name: str, reader: Reader, path: Path) -> bool:
     try:
         return reader.recognises(path)
-    except (OSError, RecordingError, UnicodeError):
+    except OSError, RecordingError, UnicodeError:
         return False  # the fault is the file's, and whoever reads it will say so
     except Exception as error:  # a plugin's fault must not stop the others' files
         _warn_once(f"The reader '{name}' is passed over where it raises {type(error).__name__}.")

@@ -51,7 +51,7 @@ class Pictures:
 
     frames: Callable[[], Iterator[Frame]]
     are_masks: bool = False
-    background: "Pictures | None" = None
+    background: Pictures | None = None
     detector: str | None = None
     path: Path | None = None
     notes: Notes = field(default_factory=Notes)
@@ -94,7 +94,7 @@ class Footage:
         identity: Of the estimator and its networks.
     """
 
-    read: Callable[[], "Recording"]
+    read: Callable[[], Recording]
     size: tuple[int, int]
     identity: str
 

@@ -92,7 +92,7 @@ def still_of(skeleton: Skeleton | None) -> Still | None:
     try:
         small_pictures = replace(pictures_behind(skeleton), sharp_frames=None)
         time, picture = next(islice(frames_for_poses(small_pictures), frame, None))
-    except (RecordingError, OSError, StopIteration):
+    except RecordingError, OSError, StopIteration:
         return None
     scale = STILL_PIXELS / max(picture.shape[:2])
     method = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA

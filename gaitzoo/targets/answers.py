@@ -29,7 +29,7 @@ class Answers:
     folds: list[str]
     healthy: Sequence[str] = ()
 
-    def among(self, places: Sequence[int]) -> "Answers":
+    def among(self, places: Sequence[int]) -> Answers:
         """The answers for only these of the rows."""
         return replace(
             self,

@@ -1,7 +1,5 @@
 """What every target provides, and the decisions that it decodes."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The target that tells classes apart: kinds of gait, sounds, or a closed set of people."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Self, TypeVar
+from typing import Self
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 
@@ -32,10 +32,7 @@ class Person(ABC):
         """Enough for a user to tell them from the others."""
 
 
-P = TypeVar("P", bound=Person)
-
-
-def choose_walker(people: Sequence[P], wanted: str | None) -> list[P]:
+def choose_walker[P: Person](people: Sequence[P], wanted: str | None) -> list[P]:
     """Pick the walker. Ids that are never in view together are one walker's passes.
 
     Args:
@@ -69,7 +66,7 @@ def ids_of(walker: Sequence[Person]) -> str:
     return ",".join(person.id for person in walker)
 
 
-def _named(people: Sequence[P], wanted: str) -> list[P]:
+def _named[P: Person](people: Sequence[P], wanted: str) -> list[P]:
     by_id = {person.id.lower(): person for person in people}
     wanted = wanted.strip().lower()
     names = [wanted] if wanted in by_id else [name.strip() for name in wanted.split(",")]
@@ -82,7 +79,7 @@ def _named(people: Sequence[P], wanted: str) -> list[P]:
     return chosen
 
 
-def _different_people(people: Sequence[P]) -> int:
+def _different_people[P: Person](people: Sequence[P]) -> int:
     """How many there must be, if each id joins the first person whom it is never seen with."""
     if len(people) > MOST_WALKERS:
         return len(people)
@@ -97,7 +94,7 @@ def _different_people(people: Sequence[P]) -> int:
     return len(joined)
 
 
-def _listed(people: Sequence[P]) -> str:
+def _listed[P: Person](people: Sequence[P]) -> str:
     described, rest = people[:MOST_DESCRIBED], people[MOST_DESCRIBED:]
     entries = []
     for person in described:

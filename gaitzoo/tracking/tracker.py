@@ -4,14 +4,12 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from gaitzoo.gait.signals import norm
 from gaitzoo.recordings import Array
 
-T = TypeVar("T")
 Point = Sequence[float]
 
 LOST_AFTER = 1.0  # seconds out of view, after which whoever comes is someone new
@@ -27,7 +25,7 @@ CROSSING_SIZE = 0.5  # of the detection's; less is a loose limb that has joined 
 
 
 @dataclass(frozen=True)
-class Detection(Generic[T]):
+class Detection[T]:
     """What may be one person, in one frame.
 
     Attributes:
@@ -43,7 +41,7 @@ class Detection(Generic[T]):
     carries: T
 
 
-class Track(Generic[T]):
+class Track[T]:
     """One person's detections through time, and where they are going.
 
     The course is made of medians, because the frames before a crossing hold parts of two people.
@@ -81,7 +79,7 @@ class Track(Generic[T]):
         return _moved(self._at_time_zero, self.velocity, time)
 
 
-class Tracker(Generic[T]):
+class Tracker[T]:
     """Gives each detection to the track that expected it, or starts a new track.
 
     Call `update` for every frame. A subclass may use what its detections carry, to measure
@@ -190,7 +188,7 @@ def _has_repeats(indices: Array) -> bool:
     return len(set(indices.tolist())) < len(indices)
 
 
-def _velocity(early: Detection[T], late: Detection[T]) -> Point:
+def _velocity[T](early: Detection[T], late: Detection[T]) -> Point:
     seconds = max(late.time - early.time, SHORTEST_BASELINE)
     return [(end - start) / seconds for start, end in zip(early.centre, late.centre, strict=True)]
 

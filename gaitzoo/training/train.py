@@ -38,7 +38,7 @@ REFIT = "refit"  # the folder of a fold's second training, with its validation r
 
 def train(
     recipe: str | Path | Mapping[str, Any],
-    data: "str | Path | DataFrame | None" = None,
+    data: str | Path | DataFrame | None = None,
     *,
     protocol: str | None = None,
     out: str | Path | None = None,

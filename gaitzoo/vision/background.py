@@ -1,15 +1,12 @@
 """Background subtraction, for a fixed camera."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.recordings import Array
-
-T = TypeVar("T")
 
 LEAST_CHANGE = 14  # grey levels: more than a codec's noise
 FLICKERS = 3.5  # a change must also be this many times the scene's usual flicker
@@ -32,7 +29,7 @@ class NoBackground(NothingToScore):
     """A clip shows no fixed, empty scene to subtract."""
 
 
-def spread_sample(items: Iterable[T], least: int) -> list[T]:
+def spread_sample[T](items: Iterable[T], least: int) -> list[T]:
     """Between `least` and twice as many items, evenly spaced, from a stream of unknown length."""
     kept, every = [], 1
     for index, item in enumerate(items):

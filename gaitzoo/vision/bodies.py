@@ -63,7 +63,7 @@ class Body:
         """The pixels of its box: 255 on the body, and 0 elsewhere."""
         return np.unpackbits(self.bits, axis=1, count=self.box.width) * np.uint8(255)
 
-    def within(self, limits: Box) -> "Body | None":
+    def within(self, limits: Box) -> Body | None:
         """The part that lies inside `limits`, or None if that is too small to be a person."""
         rows = slice(max(limits.top - self.box.top, 0), max(limits.bottom - self.box.top, 0))
         columns = slice(max(limits.left - self.box.left, 0), max(limits.right - self.box.left, 0))

@@ -75,7 +75,7 @@ def is_manifest(path: Path) -> bool:
         if not is_workbook(path) and b"path" not in read_start(path, GLANCE_BYTES).lower():
             return False
         return has_column(path, "path") and not names_joints(Table(path, top_only=True))
-    except (OSError, RecordingError):
+    except OSError, RecordingError:
         return False  # reading it as a recording will say what is wrong
 
 

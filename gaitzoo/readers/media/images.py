@@ -123,7 +123,7 @@ def _opened(data: bytes) -> Any:
         picture = Image.open(BytesIO(data))
     except Image.DecompressionBombError:
         raise RecordingError("a picture is over the limit of 8192x4320") from None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None  # decoding fails next, and the frame is counted as unreadable
     check_size(*picture.size)
     return picture
@@ -148,7 +148,7 @@ def _pages(picture: Any) -> list[int]:
                 pages.append(page)
     except EOFError:
         pass  # the last page
-    except (OSError, ValueError, TypeError, SyntaxError):
+    except OSError, ValueError, TypeError, SyntaxError:
         raise RecordingError(f"it is cut short or damaged after {len(pages)} pages") from None
     return pages
 
@@ -161,7 +161,7 @@ def _load_page(picture: Any, page: int) -> Array | None:
             return np.asarray(picture.convert("RGBA"))
         is_plain_grey = len(picture.getbands()) == 1 and picture.mode != "P"
         return as_bytes(np.asarray(picture if is_plain_grey else picture.convert("RGB")))
-    except (OSError, ValueError, EOFError, SyntaxError):
+    except OSError, ValueError, EOFError, SyntaxError:
         return None
 
 

@@ -16,5 +16,5 @@ def is_overlay(path: Path) -> bool:
     try:
         with open_media(path) as media:
             return bool(media.metadata.get(OVERLAY_TAG) == OVERLAY_MARK)
-    except (RecordingError, OSError):
+    except RecordingError, OSError:
         return False

@@ -113,8 +113,8 @@ def _point_words(content: bytes, layout: _Layout, notes: Notes) -> Array:
     held = max(len(content) - layout.start, 0) // (layout.frame_words * layout.word.itemsize)
     if not held:
         raise RecordingError("it is cut short: it holds no whole frame")
-    frames = np.frombuffer(content, layout.word, held * layout.frame_words, layout.start)
-    frames = frames.reshape(held, layout.frame_words)
+    stored = np.frombuffer(content, layout.word, held * layout.frame_words, layout.start)
+    frames = stored.reshape(held, layout.frame_words)
     counter_overflowed = (
         layout.last_frame in FULL_COUNTERS
         or layout.stated_frames <= 0

@@ -83,7 +83,7 @@ class Segment:
     axes: Array
 
     @classmethod
-    def through(cls, first: Array, second: Array, third: Array) -> "Segment":
+    def through(cls, first: Array, second: Array, third: Array) -> Segment:
         """The segment that three markers lie on. They must not be in a line."""
         along = unit(second - first)
         normal = unit(cross(along, third - first))

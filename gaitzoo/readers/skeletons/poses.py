@@ -169,7 +169,7 @@ def expecting(what: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise RecordingError(f"it looks like {what}, but an entry has no {error}") from None
-    except (IndexError, StopIteration):
+    except IndexError, StopIteration:
         raise RecordingError(f"it is cut short, or is not {what}") from None
     except (AttributeError, OverflowError, TypeError, ValueError) as error:
         raise RecordingError(f"it is damaged, or is not {what} ({error!s:.80})") from None

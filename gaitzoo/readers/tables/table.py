@@ -132,7 +132,7 @@ class Table:
                 converters=converters,
                 ndmin=2,
             )
-        except (ValueError, TypeError, IndexError):
+        except ValueError, TypeError, IndexError:
             return None
 
     def _delimited(self) -> Iterator[Line]:

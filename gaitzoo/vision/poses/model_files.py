@@ -61,9 +61,8 @@ CHUNK_BYTES = 2**16
 TFLITE_MARK = b"TFL3"  # bytes 4 to 8 of every TFLite file
 
 OTHER_WAY = (
-    "Get the makers' wheel with `pip download --no-deps mediapipe==0.10.21` (on Python 3.13 or "
-    f"later, add `--python-version 3.12`), and give that file as --pose-model, or in "
-    f"{MODEL_VARIABLE}."
+    "Get the makers' wheel with `pip download --no-deps --python-version 3.12 mediapipe==0.10.21`, "
+    f"and give that file as --pose-model, or in {MODEL_VARIABLE}."
 )
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 

@@ -98,7 +98,7 @@ class Network:
                 whole = _core().read_model(path)
                 by_shape = {tuple(result.shape)[1:]: result for result in whole.get_results()}
                 wanted = [by_shape[shape] for shape in self.outputs]
-            except (RuntimeError, KeyError):
+            except RuntimeError, KeyError:
                 raise GaitzooError(
                     "The pose model is damaged, or is not BlazePose (see --pose-model)."
                 ) from None
