@@ -11,9 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
-from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
-from gaitzoo.nets.graph import adjacency
+from gaitzoo.nets.graph import adjacency, gcn_norm
 from gaitzoo.recordings.joints import SIDES
 
 Parts = list[list[str]]  # the joints of each part of a body

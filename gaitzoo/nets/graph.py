@@ -1,13 +1,18 @@
 """The skeleton as a graph, whose nodes are joints and whose edges are bones."""
 
+import warnings
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from torch_geometric.data import Data
-from torch_geometric.utils import add_self_loops, remove_self_loops, to_dense_adj, to_undirected
 
 from gaitzoo.recordings.joints import parents
+
+# As it loads, torch-geometric calls a part of torch that is deprecated, which no user can mend.
+with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    from torch_geometric import utils
+    from torch_geometric.data import Data
+    from torch_geometric.nn.conv.gcn_conv import gcn_norm as gcn_norm
 
 
 def skeleton_graph(joints: Sequence[str]) -> Data:
@@ -24,18 +29,18 @@ def skeleton_graph(joints: Sequence[str]) -> Data:
         A graph with `num_nodes`, the names as `joints`, and an `edge_index` (2, 2 * bones) that
         holds each bone in both directions. It has no self-loops.
     """
-    edges = to_undirected(_child_to_parent(joints), num_nodes=len(joints))
+    edges = utils.to_undirected(_child_to_parent(joints), num_nodes=len(joints))
     return Data(edge_index=edges, joints=list(joints), num_nodes=len(joints))
 
 
 def adjacency(joints: Sequence[str], *, directed: bool = False) -> Tensor:
     """(J, J): 1 on the diagonal and for each bone; if `directed`, from child to parent only."""
     bones = _child_to_parent(joints) if directed else skeleton_graph(joints).edge_index
-    edges, _ = add_self_loops(bones, num_nodes=len(joints))
-    return to_dense_adj(edges, max_num_nodes=len(joints))[0]
+    edges, _ = utils.add_self_loops(bones, num_nodes=len(joints))
+    return utils.to_dense_adj(edges, max_num_nodes=len(joints))[0]
 
 
 def _child_to_parent(joints: Sequence[str]) -> Tensor:
     edges = torch.tensor([list(range(len(joints))), parents(joints)])
-    bones, _ = remove_self_loops(edges)  # a root is its own parent
+    bones, _ = utils.remove_self_loops(edges)  # a root is its own parent
     return bones
