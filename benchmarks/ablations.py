@@ -4,17 +4,29 @@ from common import made_by, table, write_page
 from results import GIST_HEADER, cell, gist_line
 from runs import GAF_ABLATIONS
 
-# Each row's title, its runs' name, and the published accuracy on GIST.
+# The name of each model's runs, its row's title, and its published accuracy on GIST.
 GRAPH_NETWORKS = (
-    ("`fp-gcn`", "fp-gcn-plain", "98.78%"),
-    ("F-GCN", "f-gcn", "96.75%"),
-    ("P-GCN", "p-gcn", "95.18%"),
-    ("`st-gcn`, one epoch", "st-gcn", "94.50%"),
+    ("fp-gcn-plain", "`fp-gcn`", "98.78%"),
+    ("f-gcn", "F-GCN", "96.75%"),
+    ("p-gcn", "P-GCN", "95.18%"),
+    ("st-gcn", "`st-gcn`, one epoch", "94.50%"),
+)
+OTHER_PAPERS = (
+    ("gaf-skeleton", "`gaf-adaboost-skeleton`", "98.72%"),
+    ("icbam", "`icbam-facn`", ""),
 )
 
 
 def graph_networks() -> str:
-    return table(GIST_HEADER, (gist_line(*model) for model in GRAPH_NETWORKS))
+    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in GRAPH_NETWORKS))
+
+
+def random_splits() -> str:
+    rows = (
+        [title, cell(f"{name}-random"), paper]
+        for name, title, paper in GRAPH_NETWORKS + OTHER_PAPERS
+    )
+    return table(["Model", "`random` (leaky)", "Paper"], rows)
 
 
 def gaf_ensemble() -> str:
@@ -26,4 +38,4 @@ def gaf_ensemble() -> str:
 
 
 if __name__ == "__main__":
-    write_page("ablations", made_by([graph_networks, gaf_ensemble]))
+    write_page("ablations", made_by([random_splits, graph_networks, gaf_ensemble]))

@@ -24,11 +24,9 @@ from unittest.mock import patch
 
 import av
 import numpy as np
-import tally
 from common import made_by, measured, real, table, write_page
 from poses_clips import AS_FILMED, CAMERAS, FPS, SAME_CADENCE, Camera, Clip, Score, cadence, clips
 
-import gaitzoo
 from gaitzoo.core.errors import RecordingError
 from gaitzoo.gait.signals import norm
 from gaitzoo.readers import Reading
@@ -64,19 +62,6 @@ def accuracy_table() -> str:
         )
     header = ["Videos", "People", "Frames found", "Joints within 0.1 legs"]
     return table([*header, "Sides aside", "Cadence within 2%", "Median cadence error"], rows)
-
-
-def answers_table() -> str:
-    """What the shipped 2D model says of the same skeletons."""
-    model = gaitzoo.load("gait-tcn.gist-2d")
-    rows = []
-    for title, camera in CAMERAS.items():
-        answers = [
-            (clip.label, walker and model.predict(walker).label)
-            for clip, walker in zip(all_clips(), _skeletons(camera, precision()), strict=True)
-        ]
-        rows.append([title, *tally.cells(tally.tally(answers))])
-    return table(["Videos", *tally.HEADER], rows)
 
 
 def precision_table() -> str:
@@ -223,7 +208,7 @@ def _looped(clip: Path, loops: int, out: Path) -> Path:
     return out
 
 
-TABLES = (accuracy_table, answers_table, precision_table, speed_table, memory_table)
+TABLES = (accuracy_table, precision_table, speed_table, memory_table)
 
 if __name__ == "__main__":
     write_page("poses", made_by(TABLES), page="pose-accuracy")

@@ -18,15 +18,15 @@ from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.class_scores import score
 
-# Each row's title, its runs' name, and the published accuracy on GIST.
-MODELS = (
-    ("`gait-tcn`", "gait-tcn", ""),
-    ("`gait-tcn`, 2D", "gait-tcn-2d", ""),
-    ("`fp-gcn`", "fp-gcn", "98.78%"),
-    ("`gaf-adaboost-skeleton`", "gaf-skeleton", "98.72%"),
-    ("`icbam-facn`, drawn from the side", "icbam", ""),
-    ("`icbam-facn`, drawn from two views", "icbam-two-views", ""),
-)
+# The name of each model's runs, and its row's title.
+MODELS = {
+    "gait-tcn": "`gait-tcn`",
+    "gait-tcn-2d": "`gait-tcn`, 2D",
+    "fp-gcn": "`fp-gcn`",
+    "gaf-skeleton": "`gaf-adaboost-skeleton`",
+    "icbam": "`icbam-facn`, drawn from the side",
+    "icbam-two-views": "`icbam-facn`, drawn from two views",
+}
 GAIT_WEIGHTS = {
     "gait-tcn.gist": "gait-tcn-loso",
     "fp-gcn.gist": "fp-gcn-loso",
@@ -34,15 +34,7 @@ GAIT_WEIGHTS = {
     "gaf-adaboost-skeleton.gist": "gaf-skeleton-loso",
     "icbam-facn.gist": "icbam-loso",
 }
-GIST_HEADER = [
-    "Model",
-    "`loso`",
-    "Subjects 1-5",
-    "Subjects 6-10",
-    "`random` (leaky)",
-    "Paper",
-    "Parameters",
-]
+GIST_HEADER = ["Model", "`loso`", "Subjects 1-5", "Subjects 6-10", "Parameters"]
 NOISE_DECIBELS = 10
 
 
@@ -61,7 +53,7 @@ def by_speed() -> Answers:
     return walking_speed.answers(run("gait-tcn-loso"))
 
 
-def gist_line(title: str, name: str, published: str) -> list[str]:
+def gist_line(name: str, title: str) -> list[str]:
     """One model's cells under GIST_HEADER."""
     loso = f"{name}-loso"
     return [
@@ -69,22 +61,16 @@ def gist_line(title: str, name: str, published: str) -> list[str]:
         cell(loso),
         cell(loso, subjects(range(1, 6))),
         cell(loso, subjects(range(6, 11))),
-        cell(f"{name}-random"),
-        published,
         cell(loso, lambda m: f"{m['parameters'] / 1e6:.2f} M"),
     ]
 
 
 def gist() -> str:
-    rows = [gist_line(*model) for model in MODELS]
+    rows = [gist_line(*model) for model in MODELS.items()]
     speed = score(by_speed())
     halves = [subjects(numbers)(speed) for numbers in (range(1, 6), range(6, 11))]
-    rows.append([tally.SPEED_ALONE, percent(speed["accuracy"]), *halves, "", "", ""])
+    rows.append([tally.SPEED_ALONE, percent(speed["accuracy"]), *halves, ""])
     return table(GIST_HEADER, rows)
-
-
-def title_of(model: str) -> str:
-    return next(title for title, each, _ in MODELS if each == model)
 
 
 def seeds() -> str:
@@ -92,7 +78,7 @@ def seeds() -> str:
     for model in THREE_SEEDS:
         names = [f"{model}-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
         mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
-        rows.append([title_of(model), *map(cell, names), f"**{mean}**"])
+        rows.append([MODELS[model], *map(cell, names), f"**{mean}**"])
     return table(["Model", "Seed 0", "Seed 1", "Seed 2", "Mean"], rows)
 
 
@@ -109,7 +95,7 @@ def gist_errors() -> str:
         shares = [percent(scores[name]) for name in ("accuracy_answered", "calibration_error")]
         return [title, *tally.cells(tally.tally(said)), *shares]
 
-    runs = {title: run(f"{name}-loso") for title, name, _ in MODELS}
+    runs = {title: run(f"{name}-loso") for name, title in MODELS.items()}
     rows = [line(title, tally.answers_of(each), each.metrics) for title, each in runs.items()]
     rows.append(line(tally.SPEED_ALONE, tally.said_in(by_speed()), score(by_speed())))
     return table(["Model", *tally.HEADER, "Right when answered", "Calibration error"], rows)
@@ -146,7 +132,7 @@ def altered() -> str:
         name = f"{model}-loso"
         changes = kept(name, "altered", partial(robustness.altered_walks, name))
         rows += [
-            [title_of(model), change, *tally.cells(counts)] for change, counts in changes.items()
+            [MODELS[model], change, *tally.cells(counts)] for change, counts in changes.items()
         ]
     return table(["Model", "Change", *tally.HEADER], rows)
 

@@ -26,18 +26,23 @@ THREE_TO_ONE = {"protocol": "random", "protocol.test": 0.25}
 LOSO, FOLDS = {"protocol": "loso"}, {"protocol": "folds"}
 PLAIN_INPUT: dict[str, Any] = {"input": {}}  # as `st-gcn` has it: no blanks, and no mending
 
-# Each model's recipe, its changes, and the paper's random split.
-ON_GIST: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
-    "gait-tcn": ("weights/gait_tcn", {}, EIGHT_ONE_ONE),
-    "gait-tcn-2d": ("weights/gait_tcn_2d", {}, EIGHT_ONE_ONE),
-    "fp-gcn": ("weights/fp_gcn", {}, EIGHT_ONE_ONE),
-    "fp-gcn-plain": ("fp_gcn", PLAIN_INPUT, EIGHT_ONE_ONE),
-    "f-gcn": ("fp_gcn", PLAIN_INPUT | {"model.pyramid": False}, EIGHT_ONE_ONE),
-    "p-gcn": ("fp_gcn", PLAIN_INPUT | {"model.frequency": False}, EIGHT_ONE_ONE),
-    "st-gcn": ("st_gcn", {"trainer.max_epochs": 1}, EIGHT_ONE_ONE),
-    "icbam": ("weights/icbam", {}, FOUR_TO_ONE),
-    "icbam-two-views": ("icbam_two_views", {"healthy": "normal"}, FOUR_TO_ONE),
-    "gaf-skeleton": ("weights/gaf_skeleton", {}, THREE_TO_ONE),
+# Each model's recipe, and its changes.
+ON_GIST: dict[str, tuple[str, dict[str, Any]]] = {
+    "gait-tcn": ("weights/gait_tcn", {}),
+    "gait-tcn-2d": ("weights/gait_tcn_2d", {}),
+    "fp-gcn": ("weights/fp_gcn", {}),
+    "fp-gcn-plain": ("fp_gcn", PLAIN_INPUT),
+    "f-gcn": ("fp_gcn", PLAIN_INPUT | {"model.pyramid": False}),
+    "p-gcn": ("fp_gcn", PLAIN_INPUT | {"model.frequency": False}),
+    "st-gcn": ("st_gcn", {"trainer.max_epochs": 1}),
+    "icbam": ("weights/icbam", {}),
+    "icbam-two-views": ("icbam_two_views", {"healthy": "normal"}),
+    "gaf-skeleton": ("weights/gaf_skeleton", {}),
+}
+PAPERS_SPLITS = {
+    **dict.fromkeys(("fp-gcn-plain", "f-gcn", "p-gcn", "st-gcn"), EIGHT_ONE_ONE),
+    "icbam": FOUR_TO_ONE,
+    "gaf-skeleton": THREE_TO_ONE,
 }
 THREE_SEEDS = ("gait-tcn", "fp-gcn", "icbam-two-views")
 GAF_ABLATIONS: dict[str, dict[str, Any]] = {
@@ -49,10 +54,10 @@ GAF_ABLATIONS: dict[str, dict[str, Any]] = {
 THREE_HELD_OUT = {"protocol": "holdout", "protocol.test": 0.3}
 
 RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
-    **{f"{name}-loso": (recipe, GIST, own | LOSO) for name, (recipe, own, _) in ON_GIST.items()},
+    **{f"{name}-loso": (recipe, GIST, own | LOSO) for name, (recipe, own) in ON_GIST.items()},
     **{
-        f"{name}-random": (recipe, GIST, own | split)
-        for name, (recipe, own, split) in ON_GIST.items()
+        f"{name}-random": (ON_GIST[name][0], GIST, ON_GIST[name][1] | split)
+        for name, split in PAPERS_SPLITS.items()
     },
     **{
         f"{name}-loso-seed{seed}": (
