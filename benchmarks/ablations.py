@@ -5,27 +5,22 @@ from results import GIST_HEADER, cell, gist_line
 from runs import GAF_ABLATIONS
 
 # The name of each model's runs, its row's title, and its published accuracy on GIST.
-GRAPH_NETWORKS = (
+PAPERS = (
     ("fp-gcn-plain", "`fp-gcn`", "98.78%"),
     ("f-gcn", "F-GCN", "96.75%"),
     ("p-gcn", "P-GCN", "95.18%"),
     ("st-gcn", "`st-gcn`, one epoch", "94.50%"),
-)
-OTHER_PAPERS = (
     ("gaf-skeleton", "`gaf-adaboost-skeleton`", "98.72%"),
-    ("icbam", "`icbam-facn`", ""),
 )
 
 
-def graph_networks() -> str:
-    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in GRAPH_NETWORKS))
+def held_out() -> str:
+    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in PAPERS))
 
 
 def random_splits() -> str:
-    rows = (
-        [title, cell(f"{name}-random"), paper]
-        for name, title, paper in GRAPH_NETWORKS + OTHER_PAPERS
-    )
+    papers = (*PAPERS, ("icbam", "`icbam-facn`", ""))  # whose paper has no figure on GIST
+    rows = ([title, cell(f"{name}-random"), published] for name, title, published in papers)
     return table(["Model", "`random` (leaky)", "Paper"], rows)
 
 
@@ -38,4 +33,4 @@ def gaf_ensemble() -> str:
 
 
 if __name__ == "__main__":
-    write_page("ablations", made_by([random_splits, graph_networks, gaf_ensemble]))
+    write_page("ablations", made_by([random_splits, held_out, gaf_ensemble]))

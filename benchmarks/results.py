@@ -1,4 +1,4 @@
-"""Writes docs/results.md from the runs in runs.py, training any that are missing."""
+"""Writes docs/results.md from the shipped weights and the runs in runs.py, training any missing."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -12,8 +12,10 @@ import tally
 import unfamiliar
 import walking_speed
 from common import made_by, table, write_page
-from runs import THREE_SEEDS, kept, run
+from runs import kept, run
 
+from gaitzoo.inference.bundle import read_config
+from gaitzoo.inference.loading import find_bundle
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.class_scores import score
@@ -21,19 +23,17 @@ from gaitzoo.targets.class_scores import score
 # The name of each model's runs, and its row's title.
 MODELS = {
     "gait-tcn": "`gait-tcn`",
-    "gait-tcn-2d": "`gait-tcn`, 2D",
     "fp-gcn": "`fp-gcn`",
-    "gaf-skeleton": "`gaf-adaboost-skeleton`",
     "icbam": "`icbam-facn`, drawn from the side",
     "icbam-two-views": "`icbam-facn`, drawn from two views",
 }
-GAIT_WEIGHTS = {
-    "gait-tcn.gist": "gait-tcn-loso",
-    "fp-gcn.gist": "fp-gcn-loso",
-    "gait-tcn.gist-2d": "gait-tcn-2d-loso",
-    "gaf-adaboost-skeleton.gist": "gaf-skeleton-loso",
-    "icbam-facn.gist": "icbam-loso",
-}
+GIST_WEIGHTS = (
+    "gait-tcn.gist",
+    "gait-tcn.gist-2d",
+    "fp-gcn.gist",
+    "gaf-adaboost-skeleton.gist",
+    "icbam-facn.gist",
+)
 GIST_HEADER = ["Model", "`loso`", "Subjects 1-5", "Subjects 6-10", "Parameters"]
 NOISE_DECIBELS = 10
 
@@ -74,12 +74,9 @@ def gist() -> str:
 
 
 def seeds() -> str:
-    rows = []
-    for model in THREE_SEEDS:
-        names = [f"{model}-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
-        mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
-        rows.append([MODELS[model], *map(cell, names), f"**{mean}**"])
-    return table(["Model", "Seed 0", "Seed 1", "Seed 2", "Mean"], rows)
+    names = [f"fp-gcn-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
+    mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
+    return f"{', '.join(map(cell, names))}, a mean of **{mean}**"
 
 
 def wrong_and_declined(name: str) -> list[str]:
@@ -91,14 +88,16 @@ def wrong_and_declined(name: str) -> list[str]:
 
 
 def gist_errors() -> str:
-    def line(title: str, said: list[tally.Said], scores: dict[str, Any]) -> list[str]:
-        shares = [percent(scores[name]) for name in ("accuracy_answered", "calibration_error")]
-        return [title, *tally.cells(tally.tally(said)), *shares]
+    def line(title: str, scores: dict[str, Any]) -> list[str]:
+        errors = scores["ill_called_well"], scores["well_called_ill"], 1 - scores["answered"]
+        others = scores["accuracy_answered"], scores["calibration_error"]
+        return [title, *map(percent, (scores["accuracy"], *errors, *others))]
 
-    runs = {title: run(f"{name}-loso") for name, title in MODELS.items()}
-    rows = [line(title, tally.answers_of(each), each.metrics) for title, each in runs.items()]
-    rows.append(line(tally.SPEED_ALONE, tally.said_in(by_speed()), score(by_speed())))
-    return table(["Model", *tally.HEADER, "Right when answered", "Calibration error"], rows)
+    scores = {f"`{name}`": read_config(find_bundle(name)).card.scores for name in GIST_WEIGHTS}
+    scores[MODELS["icbam-two-views"]] = run("icbam-two-views-loso").metrics
+    scores[tally.SPEED_ALONE] = score(by_speed())
+    header = ["Model", "Accuracy", *tally.HEADER, "Right when answered", "Calibration error"]
+    return table(header, (line(*each) for each in scores.items()))
 
 
 def unknown_gaits() -> str:
@@ -106,10 +105,7 @@ def unknown_gaits() -> str:
 
 
 def other_labs() -> str:
-    by_model = {
-        f"`{weights}`": kept(name, "other-labs", partial(robustness.other_labs, name))
-        for weights, name in GAIT_WEIGHTS.items()
-    }
+    by_model = {f"`{weights}`": robustness.other_labs(weights) for weights in GIST_WEIGHTS}
     name = "gait-tcn-loso"
     by_model[tally.SPEED_ALONE] = kept(
         name, "other-labs-by-speed", partial(robustness.other_labs_by_speed, name)
@@ -128,7 +124,7 @@ def other_labs() -> str:
 
 def altered() -> str:
     rows = []
-    for model in ("gait-tcn", "fp-gcn", "gait-tcn-2d"):
+    for model in ("gait-tcn", "fp-gcn"):
         name = f"{model}-loso"
         changes = kept(name, "altered", partial(robustness.altered_walks, name))
         rows += [

@@ -10,6 +10,7 @@ from common import ROOT, real
 from runs import run
 from tally import Said, tally
 
+import gaitzoo
 from gaitzoo.data.reading import Job
 from gaitzoo.data.sources import open_source
 from gaitzoo.evaluation.fold_outputs import FoldOutputs
@@ -129,9 +130,9 @@ def other_walks() -> dict[str, Walks]:
     }
 
 
-def other_labs(name: str) -> dict[str, dict[str, int]]:
-    """What the model trained on all of GIST says of each other lab's walks that it can read."""
-    predictor = run(name).load()
+def other_labs(weights: str) -> dict[str, dict[str, int]]:
+    """What some shipped weights say of each other lab's walks that they can read."""
+    predictor = gaitzoo.load(weights)
     takes = {
         "3D": True,
         "2D": predictor.input.pose_dimensions == 2,
@@ -145,7 +146,7 @@ def other_labs(name: str) -> dict[str, dict[str, int]]:
 
 
 def other_labs_by_speed(name: str) -> dict[str, dict[str, int]]:
-    """The same for a regression on walking speed, fitted on that run's rows."""
+    """The same for a regression on walking speed, fitted on a run's rows."""
     return {
         title: tally(zip(walks.labels, walking_speed.labels(run(name), walks.jobs), strict=True))
         for title, walks in other_walks().items()

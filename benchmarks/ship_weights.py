@@ -1,6 +1,10 @@
-"""Copies the weights recipes' models into the package, and writes their cards into the docs."""
+"""Copies the weights recipes' models into the package, and writes their cards into the docs.
+
+python benchmarks/ship_weights.py [WEIGHTS...]
+"""
 
 import shutil
+import sys
 
 from common import ROOT
 from runs import RUNS, run
@@ -23,9 +27,11 @@ HEADING = "## Cards\n"
 if __name__ == "__main__":
     cards = []
     for name, run_name in SHIPPED.items():
-        bundle, home = run(run_name).folder / "model", ROOT / "gaitzoo/weights" / name
-        shutil.rmtree(home, ignore_errors=True)
-        shutil.copytree(bundle, home)
+        home = ROOT / "gaitzoo/weights" / name
+        if name in (sys.argv[1:] or SHIPPED):
+            bundle = run(run_name).folder / "model"
+            shutil.rmtree(home, ignore_errors=True)
+            shutil.copytree(bundle, home)
         lines = [*card_lines(read_config(home)), ("Recipe", f"`{RUNS[run_name][0]}`")]
         cards.append(f"\n### `{name}`\n\n" + "".join(f"- **{k}:** {v}\n" for k, v in lines))
     page = ROOT / "docs/weights.md"

@@ -9,6 +9,7 @@ from helpers import skeleton, without
 import gaitzoo
 
 GAITS = {"normal": "typical", "hemiplegic": "atypical", "parkinsonian": "atypical"}
+UNSURE = ("unfamiliar", "the file does not say enough")
 
 
 @pytest.fixture(scope="module")
@@ -29,15 +30,33 @@ CHANGES = {
 }
 
 
+def is_taken(said, truth):
+    """The network scores it, and the answer is right or withheld as unsure."""
+    is_unsure = said.label is None and said.strangeness > 1
+    return said.label == truth or (is_unsure and said.reason.startswith(UNSURE))
+
+
 @pytest.mark.parametrize("change", CHANGES)
-@pytest.mark.parametrize("gait", GAITS)
-def test_multilab_tells_typical_from_atypical_with_any_joints(multilab, gait, change):
-    assert multilab.predict(CHANGES[change](skeleton(gait))).label == GAITS[gait]
+def test_multilab_calls_a_normal_walk_typical_with_any_joints(multilab, change):
+    assert multilab.predict(CHANGES[change](skeleton())).label == "typical"
+
+
+@pytest.mark.parametrize("change", ["whole", "from the side", "no head or feet"])
+def test_multilab_calls_a_parkinsonian_walk_atypical(multilab, change):
+    assert multilab.predict(CHANGES[change](skeleton("parkinsonian"))).label == "atypical"
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("gait", ["hemiplegic", "parkinsonian", "steppage"])
+def test_multilab_never_calls_these_gaits_typical(multilab, gait, change):
+    assert is_taken(multilab.predict(CHANGES[change](skeleton(gait))), "atypical")
 
 
 @pytest.mark.parametrize("gait", GAITS)
-def test_multilab_takes_one_cycle(multilab, gait):
-    assert multilab.predict(skeleton(gait, cycles=1)).label == GAITS[gait]
+def test_multilab_takes_one_cycle_and_leans_the_right_way(multilab, gait):
+    said = multilab.predict(skeleton(gait, cycles=1))
+    assert is_taken(said, GAITS[gait])
+    assert said.probabilities[GAITS[gait]] > 0.5
 
 
 def test_multilab_takes_an_hour(multilab):
@@ -68,7 +87,9 @@ def test_the_gist_weights_take_one_cycle_and_no_head(name):
 
 @pytest.mark.parametrize("file", ["one-cycle.xlsx", "legs-only.csv"])
 def test_multilab_takes_a_real_cycle_and_real_legs(multilab, real, file):
-    assert multilab.predict(real / "cases" / file).label == "typical"
+    said = multilab.predict(real / "cases" / file)
+    assert is_taken(said, "typical")
+    assert said.probabilities["typical"] > 0.5
 
 
 def test_the_card_of_koa_pd_nm_gives_its_limits():

@@ -13,4 +13,4 @@ card:
     It diagnoses nobody, and is no medical device. "Typical" does not mean healthy: it misses mild
     disorders that leave the pace and the steps as they were. It saw 87 patients, most of them old,
     and its healthy walkers were mostly young, so a healthy person who walks slowly may be called
-    atypical. It errs more in a lab that it has not seen.
+    atypical. In a lab that it has not seen, it errs more and declines over half of the walks.
