@@ -29,7 +29,8 @@ def gaf_ensemble() -> str:
         [name.replace("-", " "), cell(f"gaf-audio-{name}"), cell(f"gaf-skeleton-{name}")]
         for name in GAF_ABLATIONS
     )
-    return table(["Variant", "ESC-10", "GIST, three subjects held out"], rows)
+    baseline = ["`sound_svm`, the simple baseline", cell("svm-esc"), ""]
+    return table(["Variant", "ESC-10", "GIST, three subjects held out"], [*rows, baseline])
 
 
 if __name__ == "__main__":

@@ -74,9 +74,8 @@ def gist() -> str:
 
 
 def seeds() -> str:
-    names = [f"fp-gcn-loso{suffix}" for suffix in ("", "-seed1", "-seed2")]
-    mean = percent(np.mean([run(name).metrics["accuracy"] for name in names]))
-    return f"{', '.join(map(cell, names))}, a mean of **{mean}**"
+    names = [f"fp-gcn-loso{suffix}" for suffix in ("", "-seed1")]
+    return " and ".join(map(cell, names))
 
 
 def wrong_and_declined(name: str) -> list[str]:
@@ -150,15 +149,9 @@ def casia_a() -> str:
 
 
 def sound() -> str:
-    runs = {
-        "`gaf_audio`": ("gaf-audio-whole", "gaf-audio-footsteps"),
-        "`sound_svm`": ("svm-esc", "svm-footsteps"),
-    }
-    rows = (
-        [title, cell(esc), cell(steps), *wrong_and_declined(steps)]
-        for title, (esc, steps) in runs.items()
-    )
-    return table(["Recipe", "ESC-10", "With footsteps", "Named wrongly", "Declined"], rows)
+    runs = {"`gaf_audio`": "gaf-audio-footsteps", "`sound_svm`": "svm-footsteps"}
+    rows = ([title, cell(name), *wrong_and_declined(name)] for title, name in runs.items())
+    return table(["Recipe", "Accuracy", "Named wrongly", "Declined"], rows)
 
 
 def footsteps() -> str:

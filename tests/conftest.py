@@ -16,6 +16,9 @@ settings.load_profile("seeded")
 # holds in every fixture and every process that they start.
 os.environ["GAITZOO_POSE_MODEL_URL"] = Path(__file__).with_name("no-download-in-tests").as_uri()
 
+# The hub's client overflows on a timeout of over 24 days, which some machines set.
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
+
 # The test processes already fill the cores. torch reads this as it is first imported.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -286,7 +286,7 @@ def test_dozens_of_walks_all_get_curves_and_a_few_get_figures():
 def test_a_page_of_predictions_measures_a_walk_that_is_declined():
     brief = walk(person(), cycles=4)
     model = gaitzoo.load("gait-tcn.gist")
-    model.input = model.input.updated({"frames": 600})  # so that the walk is too short for it
+    model.input = model.input.updated({"bouts": {"shortest_bout": 30}})  # so that it is too short
     said = model.predict(saved("walk.csv", brief))
     Path("walk.csv").unlink()  # nothing is read again
     gaitzoo.write_report("why.html", model, [said])

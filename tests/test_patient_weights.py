@@ -81,7 +81,8 @@ def test_a_walk_gives_the_same_answer_at_30_and_at_50_hz(name):
 @pytest.mark.parametrize("name", ["gait-tcn.gist", "gait-tcn.gist-2d", "fp-gcn.gist"])
 def test_the_gist_weights_take_one_cycle_and_no_head(name):
     model = gaitzoo.load(name)
-    assert model.predict(skeleton(cycles=1)).label == "normal"
+    one_cycle = model.predict(skeleton(cycles=1))
+    assert is_taken(one_cycle, "normal") and one_cycle.probabilities["normal"] > 0.9
     assert model.predict(without(skeleton(), "head")).label == "normal"
 
 
