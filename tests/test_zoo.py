@@ -215,4 +215,4 @@ def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
         assert cli(*shlex.split(command + shorter))[0] == 0
     (example,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
     exec(example, {})
-    assert capsys.readouterr().out.startswith("normal")
+    assert capsys.readouterr().out.startswith("typical")

@@ -13,4 +13,5 @@ card:
     10 people.
   terms: GIST states no licence, so gaitzoo's MIT licence does not speak for these weights.
   limits: >-
-    The gaits were acted by ten healthy people; no patient was seen. This is no medical device.
+    The gaits were acted by ten healthy people; no patient was seen. "Normal" does not mean
+    healthy: it gives that answer to most patients whose disorder is mild. This is no medical device.

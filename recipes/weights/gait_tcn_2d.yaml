@@ -9,4 +9,5 @@ card:
   limits: >-
     For walks filmed from the side. It was trained on projected Kinect joints, so it declines most
     of a pose estimator's walks. The gaits were acted by ten healthy people; no patient was seen,
-    and a real patient may be given the name of the nearest acted gait. This is no medical device.
+    and a real patient may be given the name of the nearest acted gait. "Normal" does not mean
+    healthy: it gives that answer to most patients whose disorder is mild. This is no medical device.
