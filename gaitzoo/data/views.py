@@ -12,7 +12,7 @@ from gaitzoo.core.files import fingerprint
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.reading import Job, as_recording, digest_of, is_path
 from gaitzoo.inputs import Input, Samples, Templates
-from gaitzoo.inputs.templates import naming_the_front_view
+from gaitzoo.inputs.two_views import naming_the_front_view
 from gaitzoo.readers.media.archives import in_archive
 from gaitzoo.recordings import EnergyImages, Pictures, Recording
 

@@ -1,7 +1,5 @@
 """Energy images: a gait cycle's silhouettes, or a whole walk's, blended into one picture."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any, Literal
@@ -17,6 +15,13 @@ from gaitzoo.inputs.base import Samples
 from gaitzoo.inputs.domain import FRONT_VIEW, Domain, origin_of, tracker_of
 from gaitzoo.inputs.pictures import PictureInput, square
 from gaitzoo.inputs.skeletons import SkeletonInput
+from gaitzoo.inputs.two_views import (
+    NO_FRONT_IN_2D,
+    NO_FRONT_VIEW,
+    naming_the_front_view,
+    of_front,
+    side_by_side,
+)
 from gaitzoo.recordings import (
     Array,
     EnergyImages,
@@ -41,15 +46,6 @@ Span = tuple[float, float]  # a start and an end, in seconds
 
 WHOLE_WALK: Span = (-np.inf, np.inf)
 LEAST_DETAIL = 32  # pixels of height at which frames are aligned
-
-NO_FRONT_VIEW = (
-    "this model takes a walk from the side and from the front, and this is one view. Give the two "
-    "recordings paths that differ only in 'side_view' and 'front_view', or give a 3D skeleton"
-)
-NO_FRONT_IN_2D = (
-    "these poses are 2D, and this model also draws the walk from the front, which takes 3D joints: "
-    "use a 2D model, such as gait-tcn.gist-2d"
-)
 
 
 class LongWalkSettings(Settings):
@@ -173,8 +169,8 @@ class Templates(PictureInput, SkeletonInput):
         side = self._of_side_view(recording)
         with naming_the_front_view():
             whole = self._of_front_view(front)
-        recording.notes.update({_of_front(note): times for note, times in front.notes.items()})
-        return _side_by_side(side, whole)
+        recording.notes.update({of_front(note): times for note, times in front.notes.items()})
+        return side_by_side(side, whole)
 
     def stepping(self, recording: Recording) -> Stepping:
         """Align a walker's silhouettes, and find their cycles.
@@ -330,33 +326,6 @@ class Templates(PictureInput, SkeletonInput):
     def _at_size(self, image: Array) -> Array:
         """One view's square of a sample, (size, size, channels) uint8."""
         return self.resize(image).round().astype(np.uint8).reshape(self.size, self.size, -1)
-
-
-@contextmanager
-def naming_the_front_view() -> Iterator[None]:
-    """Say of a fault that it is the front view's, since a walk is named by its side view."""
-    try:
-        yield
-    except NothingToScore as reason:
-        raise NothingToScore(_of_front(str(reason))) from None
-    except RecordingError as error:
-        raise RecordingError(_of_front(str(error))) from None
-
-
-def _of_front(message: str) -> str:
-    return f"the front view: {message}"
-
-
-def _side_by_side(side: Samples, front: Samples) -> Samples:
-    """Each of the side view's templates, with the front view's only one on its right."""
-    repeated = np.broadcast_to(front.values, side.values.shape)
-    front_flag = front.quality_flag and _of_front(front.quality_flag)
-    return Samples(
-        np.concatenate([side.values, repeated], axis=2),
-        side.quality_flag or front_flag,
-        side.domain | front.domain,
-        side.times,
-    )
 
 
 def _usual_height(walker: Silhouettes) -> float:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
-from gaitzoo.nets.graph import adjacency, gcn_norm
+from gaitzoo.nets.graph import adjacency, normalised
 from gaitzoo.recordings.joints import SIDES
 
 Parts = list[list[str]]  # the joints of each part of a body
@@ -70,15 +70,7 @@ class GraphConv(nn.Module):
         self.linear = nn.Linear(channels, width, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:
-        targets, sources = self.edge_index
-        _, weights = gcn_norm(
-            self.edge_index,
-            self.log_edge_weights[targets, sources].exp(),
-            num_nodes=len(self.log_edge_weights),
-            add_self_loops=False,
-            flow="target_to_source",
-        )
-        mixing = torch.zeros_like(self.log_edge_weights).index_put((targets, sources), weights)
+        mixing = normalised(self.edge_index, self.log_edge_weights.exp())
         x = self.linear(x)
         return (mixing @ x.flatten(1)).view_as(x)
 

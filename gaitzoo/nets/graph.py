@@ -12,7 +12,7 @@ from gaitzoo.recordings.joints import parents
 with warnings.catch_warnings(action="ignore", category=FutureWarning):
     from torch_geometric import utils
     from torch_geometric.data import Data
-    from torch_geometric.nn.conv.gcn_conv import gcn_norm as gcn_norm
+    from torch_geometric.nn.conv.gcn_conv import gcn_norm
 
 
 def skeleton_graph(joints: Sequence[str]) -> Data:
@@ -38,6 +38,22 @@ def adjacency(joints: Sequence[str], *, directed: bool = False) -> Tensor:
     bones = _child_to_parent(joints) if directed else skeleton_graph(joints).edge_index
     edges, _ = utils.add_self_loops(bones, num_nodes=len(joints))
     return utils.to_dense_adj(edges, max_num_nodes=len(joints))[0]
+
+
+def normalised(edge_index: Tensor, weights: Tensor) -> Tensor:
+    """Weights (J, J), kept on these edges alone, and scaled by the degrees of each edge's joints.
+
+    This is the symmetric normalisation of a graph convolution (Kipf and Welling 2017).
+    """
+    targets, sources = edge_index
+    _, scaled = gcn_norm(
+        edge_index,
+        weights[targets, sources],
+        num_nodes=len(weights),
+        add_self_loops=False,
+        flow="target_to_source",
+    )
+    return torch.zeros_like(weights).index_put((targets, sources), scaled)
 
 
 def _child_to_parent(joints: Sequence[str]) -> Tensor:
