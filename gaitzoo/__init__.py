@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gaitzoo.inference.pretrained import create_model as create_model
     from gaitzoo.measuring.measure import measure as measure
     from gaitzoo.reports.pose_outputs import poses as poses
+    from gaitzoo.training.compare import compare as compare
     from gaitzoo.training.datamodule import create_datamodule as create_datamodule
     from gaitzoo.training.train import train as train
 
@@ -25,6 +26,7 @@ list_weights = WEIGHTS.names
 _HOMES = {
     "Boosted": "models.boosting",
     "Classifier": "models.gradient",
+    "Comparison": "evaluation.comparison",
     "Dataset": "data.dataset",
     "Measurement": "measuring.measurement",
     "Measurements": "measuring.measurement",
@@ -39,6 +41,7 @@ _HOMES = {
     "SkeletonClassifier": "models.skeleton",
     "Sound": "recordings",
     "Task": "models.task",
+    "compare": "training.compare",
     "create_datamodule": "training.datamodule",
     "create_model": "inference.pretrained",
     "evaluate": "evaluation.evaluate",

@@ -15,3 +15,4 @@ optimizer:
 trainer:
   max_epochs: 24  # shared among the members
   batch_size: 64
+  least_batches: 10

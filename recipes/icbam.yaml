@@ -14,3 +14,4 @@ optimizer:
 trainer:
   max_epochs: 15
   batch_size: 32
+  least_batches: 6

@@ -83,12 +83,13 @@ def _run(tmp_path_factory, recipe, **changes):
 
 @pytest.fixture(scope="session")
 def skeleton_run(tmp_path_factory, own_cache):
-    return _run(tmp_path_factory, "gait_tcn", **{"model.width": 32})
+    return _run(tmp_path_factory, "gait_tcn", **{"model.width": 32, "trainer.batch_size": 16})
 
 
 @pytest.fixture(scope="session")
 def sound_run(tmp_path_factory, own_cache):
-    return _run(tmp_path_factory, "gaf_audio", **{"trainer.max_epochs": 6, "model.members": 2})
+    changes = {"trainer.max_epochs": 6, "trainer.least_batches": 0, "model.members": 2}
+    return _run(tmp_path_factory, "gaf_audio", **changes)
 
 
 @pytest.fixture(scope="session")

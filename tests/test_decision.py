@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from gaitzoo.inference.domains import Domains
 from gaitzoo.targets.base import Part
 from gaitzoo.targets.calibration import Calibration
 from gaitzoo.targets.classes import Classes
-from gaitzoo.targets.outputs import Outputs
+from gaitzoo.targets.outputs import Outputs, distance_to_class
 
 CALIBRATION = Calibration(temperature=1.0, limit=0.5)
 PROTOTYPES = np.eye(3)
@@ -23,7 +24,9 @@ def decide(*seconds, classes=("normal", "limp", "lurch"), healthy=("normal",), s
     spans = np.arange(len(shown))[:, None] + [0.0, 1.0]
     counts = np.array([len(shown)])
     logits, embeddings = strength * PROTOTYPES[shown], PROTOTYPES[shown]
-    outputs = Outputs.of_samples(logits, embeddings, counts, spans, PROTOTYPES)
+    outputs = Outputs.of_samples(
+        logits, embeddings, counts, spans, partial(distance_to_class, PROTOTYPES)
+    )
     rule = Rule(Classes(classes, healthy), CALIBRATION, Domains())
     (decision,) = rule.decide(outputs, [None], [{}])
     return decision.label, decision

@@ -157,6 +157,8 @@ def test_a_fused_bundle_predicts_as_it_was_scored(skeleton_run, sound_run, demo,
 
 @pytest.mark.parametrize("change", [{"seed": 1}, {"protocol.name": "random"}], ids=str)
 def test_runs_whose_splits_would_leak_are_refused(skeleton_run, change):
-    other = gaitzoo.train("gait_tcn", set={"trainer.max_epochs": 1} | change)
+    other = gaitzoo.train(
+        "gait_tcn", set={"trainer.max_epochs": 1, "trainer.least_batches": 0} | change
+    )
     with pytest.raises(GaitzooError, match="leak"):
         gaitzoo.fuse([skeleton_run, other], "mean")

@@ -19,15 +19,16 @@ from gaitzoo.inference.bundle import read_config, read_tensors
 SAVED = ROOT / "tests/fixtures/format-1"
 EXPECTED = json.loads((SAVED / "expected.json").read_text())
 RUNS = [name for name in EXPECTED if name not in ("export", "fused")]
+NEWER = {"gait-measures"}  # than format 1
 
 
 def recording(name):
     return SAVED / ("steps.flac" if "audio" in name else "walk.csv")
 
 
-def test_every_built_in_model_has_a_fixture():
+def test_every_released_model_has_a_fixture():
     built_in = [n for n in gaitzoo.list_models() if gaitzoo.MODELS.providers(n) == ["gaitzoo"]]
-    assert {gaitzoo.load(SAVED / name).config.model for name in RUNS} == set(built_in)
+    assert {gaitzoo.load(SAVED / name).config.model for name in RUNS} == set(built_in) - NEWER
 
 
 @pytest.mark.parametrize("name", [*RUNS, "export"])

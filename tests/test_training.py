@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from helpers import QUICK, arguments, predictions, python, quick, relabelled
@@ -12,8 +13,8 @@ from helpers import QUICK, arguments, predictions, python, quick, relabelled
 import gaitzoo
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.training.datamodule import ShuffledBatches
-from gaitzoo.training.experiment import resolve
 from gaitzoo.training.recipe import load_recipe
+from gaitzoo.training.resolving import resolve
 
 
 @pytest.mark.parametrize("name", gaitzoo.list_recipes())
@@ -25,9 +26,9 @@ def test_every_recipe_is_valid(name):
     ("name", "changes"),
     [
         ("fp_gcn", {"data.name": "kinect"}),
-        ("st_gcn", {"data.name": "kinect", "trainer.max_epochs": 1}),
+        ("st_gcn", {"data.name": "kinect", "model.width": 8}),
         ("gaf_skeleton", {"data.name": "kinect"}),
-        ("icbam_gist", {"data.name": "kinect", "input.size": 32, "trainer.max_epochs": 1}),
+        ("icbam_gist", {"data.name": "kinect", "input.size": 32}),
         ("sound_svm", {"input.size": 32}),
         ("mobilenet_xception_svm", {"input.size": 32, "protocol.per_view": True}),
         (
@@ -41,11 +42,20 @@ def test_every_recipe_is_valid(name):
     ],
 )
 def test_recipes_run_on_simulated_data_and_say_so(cli, name, changes):
-    status, out, err = cli("train", name, "--out", "run", *arguments(changes))
+    brief = {"trainer.least_batches": 0, "trainer.max_epochs": 1, "protocol.validation": 0}
+    status, out, err = cli("train", name, "--out", "run", *arguments(brief | changes))
     assert status == 0, err
     assert "simulated" in out
     assert "--data" in err
     assert gaitzoo.load("run").classes
+
+
+def test_a_small_data_set_is_repeated_to_make_enough_steps():
+    run = quick(set={"trainer.least_batches": 30, "protocol.validation": 0})
+    log = pd.read_csv(run.fold_folder(0) / "logs/version_0/metrics.csv")
+    assert 2 * 30 <= log.step.max() + 1 < 2 * 40  # in two epochs
+    twice = list(ShuffledBatches(10, 5, seed=0, passes=2))
+    assert [sorted(np.concatenate(twice[k : k + 2])) for k in (0, 2)] == [list(range(10))] * 2
 
 
 def test_a_run_folder_holds_what_the_design_names(skeleton_run):

@@ -1,5 +1,6 @@
 """The command line. Each command imports only what it needs."""
 
+import gc
 import sys
 import warnings
 from typing import Annotated
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 
 app.command()(models.train)
+app.command()(models.compare)
 app.command()(models.evaluate)
 app.command()(predicting.predict)
 app.command()(measuring.measure)
@@ -58,3 +60,6 @@ def main() -> None:
         console.quiet = False
         console.print(f"Error: {error}", style="red")
         sys.exit(1)
+    finally:
+        if "triton" in sys.modules:  # it lists whatever `importing` froze as leaked, at length
+            gc.unfreeze()

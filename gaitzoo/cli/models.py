@@ -7,16 +7,20 @@ from typer import Argument, Option
 
 from gaitzoo.cli.shared import Model, Out, api, with_reading_options
 from gaitzoo.core.console import console
-from gaitzoo.reports.terminal import say, show_results
+from gaitzoo.core.errors import GaitzooError
+from gaitzoo.reports.terminal import say, show_comparison, show_results
+
+Data = Annotated[Path | None, Option(help="A data set's folder, or a manifest.")]
+ProtocolName = Annotated[
+    str | None, Option(help="holdout, loso, lolo, kfold, folds, gallery-probe or random.")
+]
 
 
 @with_reading_options
 def train(
     recipe: Annotated[str, Argument(help="A YAML file, or the name of a shipped recipe.")],
-    data: Annotated[Path | None, Option(help="A data set's folder, or a manifest.")] = None,
-    protocol: Annotated[
-        str | None, Option(help="holdout, loso, lolo, kfold, folds, gallery-probe or random.")
-    ] = None,
+    data: Data = None,
+    protocol: ProtocolName = None,
     out: Out = None,
     changes: Annotated[list[str] | None, Option("--set", help="key=value in the recipe.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with an interrupted run.")] = False,
@@ -27,6 +31,31 @@ def train(
 
     options = {"protocol": protocol, "out": out, "set": parse_changes(changes or []), **reading}
     _show_run(api("train")(recipe, data, resume=resume, **options))
+
+
+@with_reading_options
+def compare(
+    recipes: Annotated[
+        list[str],
+        Argument(help="Each RECIPE or name=RECIPE. The others are tested against the first."),
+    ],
+    data: Data = None,
+    protocol: ProtocolName = None,
+    seeds: Annotated[int, Option(help="How many times to train each, on the same split.")] = 1,
+    out: Annotated[
+        Path | None, Option(help="Where to write, or go on. By default, a new folder in runs/.")
+    ] = None,
+    changes: Annotated[list[str] | None, Option("--set", help="key=value in every recipe.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with the latest comparison.")] = False,
+    **reading: Any,
+) -> None:
+    """Train recipes on the same folds, and write one table as Markdown, CSV, LaTeX and a page."""
+    from gaitzoo.core.settings import parse_changes
+
+    options = {"protocol": protocol, "out": out, "set": parse_changes(changes or []), **reading}
+    comparison = api("compare")(_with_names(recipes), data, seeds=seeds, resume=resume, **options)
+    show_comparison(comparison.results)
+    say(f"Saved in {comparison.folder}")
 
 
 @with_reading_options
@@ -50,15 +79,23 @@ def fuse(
     """Combine runs of any models or sensors into one model."""
     from gaitzoo.core.settings import parse_changes
 
-    named = all("=" in run and not Path(run).exists() for run in runs)
-    sources = dict(run.split("=", 1) for run in runs) if named else runs
-    _show_run(api("fuse")(sources, strategy, out=out, set=parse_changes(changes or [])))
+    _show_run(api("fuse")(_with_names(runs), strategy, out=out, set=parse_changes(changes or [])))
 
 
 def export(model: Model, out: Annotated[Path, Option(help="The folder to write.")]) -> None:
     """Write a model as ONNX, checked against the original. It predicts without torch."""
     difference = api("export")(model, out)
-    say(f"Saved in {out}. Its probabilities are within {difference:.1g} of the original's.")
+    say(f"Saved in {out}. Its outputs are within {difference:.1g} of the original's.")
+
+
+def _with_names(arguments: list[str]) -> list[str] | dict[str, str]:
+    """The arguments by their names if each is `name=PATH`, and otherwise as they are."""
+    if not all("=" in each and not Path(each).exists() for each in arguments):
+        return arguments
+    named = dict(each.split("=", 1) for each in arguments)
+    if len(named) < len(arguments):
+        raise GaitzooError("A name is given twice: give each its own.")
+    return named
 
 
 def _show_run(run: Any) -> None:

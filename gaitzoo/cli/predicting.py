@@ -26,7 +26,7 @@ def predict(
     out: Table = None,
     **reading: Any,
 ) -> None:
-    """Label recordings, or decline with a reason."""
+    """Label or score recordings, or decline with a reason."""
     with importing():
         from gaitzoo.reports.output_names import check_apart, check_page_name
 

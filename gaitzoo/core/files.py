@@ -7,6 +7,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import StringIO
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -183,10 +184,19 @@ def write_text(path: Path, text: str) -> None:
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Write a table in which no text can be taken for a formula by a spreadsheet."""
-
-    def inert(cell: Any) -> Any:
-        risky = isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r"))
-        return f"'{cell}" if risky else cell
-
     with atomic(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([inert(cell) for cell in row] for row in chain([header], rows))
+        csv.writer(file).writerows(map(_inert, chain([header], rows)))
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    """Such a table as text."""
+    text = StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, chain([header], rows)))
+    return text.getvalue()
+
+
+def _inert(row: Sequence[Any]) -> list[Any]:
+    def is_risky(cell: Any) -> bool:
+        return isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r"))
+
+    return [f"'{cell}" if is_risky(cell) else cell for cell in row]

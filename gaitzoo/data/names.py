@@ -71,11 +71,14 @@ def check_labels(rows: Sequence[Row], identity: bool) -> None:
                 f"The labels '{other}' and '{row.label}' (for {row.path}) differ only in how they "
                 "are typed. Spell them alike, or tell two classes apart by a word."
             )
+    if len(first) == 1:
+        raise GaitzooError(f"Every label is '{rows[0].label}', and a model needs two classes.")
     if not identity and _are_measurements(rows):
         raise GaitzooError(
             f"The labels ({listed(first.values())}) look like measurements, and each would become "
-            "a class of its own. Group them into named ranges, such as 'low' and 'high'. If the "
-            "label is the person, add --set protocol.identity=true."
+            "a class of its own. To learn the number, add --set target=score, or group them into "
+            "named ranges, such as 'low' and 'high'. If the label is the person, add "
+            "--set protocol.identity=true."
         )
 
 

@@ -20,6 +20,7 @@ from gaitzoo.data.dataset import Row
 from gaitzoo.data.pose_cache import estimator_key
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
 from gaitzoo.data.reading import digest_of
+from gaitzoo.data.traits import Timing
 from gaitzoo.data.video_poses import estimator_for, is_footage
 from gaitzoo.data.views import digest_with_views
 from gaitzoo.inputs import Input
@@ -35,6 +36,7 @@ from gaitzoo.weights import EVENT_TIMERS
 # The code that decides what the samples are.
 PREPROCESSING = (
     *("recordings", "gait", "tracking", "readers", "vision", "sound", "inputs"),
+    "data/traits.py",
     "data/video_poses.py",
     "data/views.py",
 )
@@ -57,6 +59,7 @@ class Prepared:
     skipped: dict[str, str]  # path to reason
     notes: Counter[str]  # what was repaired, and in how many rows
     pose_identities: list[str | None]  # of the estimator and its networks, for a row that is video
+    timings: list[Timing]
 
     @property
     def counts(self) -> Array:
@@ -176,6 +179,7 @@ def _usable(
         skipped,
         Counter(note for i in good for note in facts[i]["notes"]),
         [identities[i] for i in good],
+        [Timing(*facts[i]["timing"]) for i in good],
     )
 
 
@@ -189,6 +193,7 @@ def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
         "domain": made.domain,
         "spans": made.spans.round(2).tolist(),
         "guessed": outcome.guessed,
+        "timing": outcome.timing,
         "notes": list(outcome.notes),
     }
 

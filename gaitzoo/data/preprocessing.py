@@ -9,14 +9,23 @@ from pathlib import Path
 from gaitzoo.core.errors import NothingToScore, RecordingError
 from gaitzoo.core.parallel import in_parallel
 from gaitzoo.data.reading import Job
+from gaitzoo.data.traits import Timing, timing_of
 from gaitzoo.data.video_poses import each_with_poses, read_for_joints
 from gaitzoo.data.views import samples_with_views
 from gaitzoo.gait.guesses import is_guessed, request
-from gaitzoo.inputs import ColourFrames, CycleFeatures, Input, Samples, SkeletonWindows, Templates
+from gaitzoo.inputs import (
+    ColourFrames,
+    CycleFeatures,
+    Input,
+    Samples,
+    SkeletonWindows,
+    Templates,
+    WalkMeasures,
+)
 from gaitzoo.recordings import Notes, Skeleton
 
 # The inputs that another process can run without torch. Sound needs it, and so may a plugin.
-PORTABLE_INPUTS = (ColourFrames, CycleFeatures, SkeletonWindows, Templates)
+PORTABLE_INPUTS = (ColourFrames, CycleFeatures, SkeletonWindows, Templates, WalkMeasures)
 
 
 @dataclass
@@ -48,6 +57,7 @@ class Outcome:
         alternatives: For such a recording, if it is to be answered for.
         skeleton: The recording itself, if it is a skeleton and is to be answered for. A report
             measures it, whether or not it gave any samples.
+        timing: Its rate and its length, if it is to be trained on or scored.
     """
 
     samples: Samples | None = None
@@ -58,6 +68,7 @@ class Outcome:
     guessed: bool = False
     alternatives: Alternatives | None = None
     skeleton: Skeleton | None = None
+    timing: Timing = Timing()
 
 
 def preprocess(input: Input, job: Job, *, to_answer: bool = False) -> Outcome:
@@ -78,12 +89,13 @@ def preprocess(input: Input, job: Job, *, to_answer: bool = False) -> Outcome:
         if to_answer and isinstance(recording, Skeleton):
             skeleton = recording
         samples = samples_with_views(input, recording, job)
+        timing = Timing() if to_answer else timing_of(recording, samples)
     except NothingToScore as reason:
         return Outcome(reason=str(reason), skeleton=skeleton)
     except (RecordingError, OSError) as error:
         return Outcome(error=str(error), skeleton=skeleton)
     person = getattr(recording, "person", None)
-    outcome = Outcome(samples, recording.notes, person=person, skeleton=skeleton)
+    outcome = Outcome(samples, recording.notes, person=person, skeleton=skeleton, timing=timing)
     if isinstance(recording, Skeleton) and is_guessed(recording):
         outcome.guessed = True
         if to_answer:

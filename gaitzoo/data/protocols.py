@@ -25,6 +25,7 @@ from gaitzoo.data.splitting import (
 
 # A class with fewer walks to train on cannot spare those that were held out for validation.
 SCARCE_WALKS = 5
+MOST_BANDS = 4  # of a score: its quartiles
 
 ProtocolName = Literal["holdout", "loso", "lolo", "kfold", "folds", "gallery-probe", "random"]
 CROSS_VALIDATIONS = ("loso", "lolo", "kfold", "folds")
@@ -78,6 +79,7 @@ class Protocol(Settings):
     test: float = Field(0.2, gt=0, lt=1)  # share, for holdout and random
     validation: float = Field(0.12, ge=0, lt=1)  # share of the training side
     folds: int = Field(5, ge=2)  # for kfold
+    seed: int | None = Field(None, ge=0, lt=2**31)  # sets the split; by default, the recipe's does
     # Under cross-validation, train on the whole training side, and take as its validation outputs
     # those that the other folds give for it.
     out_of_fold: bool = False
@@ -91,7 +93,7 @@ class Protocol(Settings):
 
         Args:
             rows: The whole data set.
-            seed: Sets who is held out.
+            seed: Sets who is held out, unless the protocol has its own.
 
         Returns:
             The folds. A class with one subject is in no test, since no model could have learnt it.
@@ -101,7 +103,7 @@ class Protocol(Settings):
         Raises:
             GaitzooError: If the rows cannot be so divided.
         """
-        everything = list(range(len(rows)))
+        everything, seed = list(range(len(rows))), self.seed_or(seed)
         views = grouped(everything, lambda i: rows[i].view) if self.per_view else {"": everything}
         views = {view: among for view, among in views.items() if labelled(rows, among)}
         folds: list[Fold] = []
@@ -117,6 +119,15 @@ class Protocol(Settings):
                 f"There is no fold '{min(absent)}'. The folds are: {', '.join(names)}."
             )
         return [fold for fold in folds if fold.name in self.only or not self.only]
+
+    def seed_or(self, seed: int) -> int:
+        """The seed of the split, given the recipe's."""
+        return seed if self.seed is None else self.seed
+
+    @property
+    def most_bands(self) -> int:
+        """Into how many bands a score is divided. Only a split that is drawn can share them out."""
+        return MOST_BANDS if self.name in ("holdout", "kfold", "random") else 1
 
     def classes(self, rows: Sequence[Row]) -> list[str]:
         """The labels to train on. Gallery and probe people are never among them."""
@@ -177,7 +188,8 @@ class Protocol(Settings):
                 fold = self._without_unlearnt(rows, fold, needed)
             if fold.test:
                 folds.append(replace(fold, refit=self.refits(rows, fold)))
-        if not folds or any(len(labels_of(rows, fold.train)) < 2 for fold in folds):
+        least = min(2, len(labels_of(rows, range(len(rows)))))  # a score may be in one band
+        if not folds or any(len(labels_of(rows, fold.train)) < least for fold in folds):
             raise GaitzooError(
                 f"Too few subjects for '{self.name}': it must hold some out and still train on "
                 "every class. If the label is the person, add --set protocol.identity=true."

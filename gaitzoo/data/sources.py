@@ -76,6 +76,11 @@ def open_source(name: str, root: Path | None, settings: dict[str, Any], demo: st
     return Source(name, root, layout.rows(root), settings)
 
 
+def layout_of(root: Path) -> str:
+    """The name of the data set that a manifest or a folder is, or GaitzooError if it is none."""
+    return "manifest" if _manifest_at(root) else detect_source(root).name
+
+
 def _stands_in(name: str, root: Path, settings: dict[str, Any]) -> bool:
     """Whether `root` is a manifest, or holds one and nothing in the named layout."""
     if name == "manifest" or not _manifest_at(root):

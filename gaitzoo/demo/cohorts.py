@@ -27,6 +27,8 @@ from gaitzoo.vision.templates import align, gei
 
 IST_GAITS = ("normal", "diplegic", "hemiplegic", "neuropathic", "parkinsonian")
 GIST_GAITS = ("normal", "antalgic", "lurch", "steppage", "stiff_legged", "trendelenburg")
+STUDY_GRADES = (0,) * 6 + (1, 2, 3) * 3  # of each person
+STEP_OF_A_GRADE = 0.2  # in the simulator's severity, of which 1 is a marked disorder
 
 
 def people(count: int) -> Iterator[tuple[int, Person]]:
@@ -88,13 +90,31 @@ def write_gist(root: Path, subjects: int = 10) -> None:
 def write_kinect(root: Path, subjects: int = 6) -> None:
     """Tables with named columns, in class and subject folders."""
     rng = np.random.default_rng(1)
-    header = ",".join(["time", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")])
     for number, gait, repeat, _, take in tracked_walks(subjects, 1):
-        folder = root / gait / f"person{number}"
-        folder.mkdir(parents=True, exist_ok=True)
-        times = take.skeleton.times
-        table = np.column_stack([times, camera.tracked(take, rng).reshape(len(times), -1)])
-        np.savetxt(folder / f"walk{repeat}.csv", table, "%.4f", ",", header=header, comments="")
+        write_table(root / gait / f"person{number}" / f"walk{repeat}.csv", take, rng)
+
+
+def write_table(path: Path, take: Walk, rng: np.random.Generator) -> None:
+    """Save a walk as a Kinect would track it, with named columns."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    header = ",".join(["time", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")])
+    times = take.skeleton.times
+    table = np.column_stack([times, camera.tracked(take, rng).reshape(len(times), -1)])
+    np.savetxt(path, table, "%.4f", ",", header=header, comments="")
+
+
+def write_study(root: Path) -> None:
+    """A small clinical study: two walks a person, and a manifest with each one's grade."""
+    rng, rows = np.random.default_rng(4), []
+    for (number, person), grade in zip(people(len(STUDY_GRADES)), STUDY_GRADES, strict=True):
+        gait, label = ("parkinsonian", "patient") if grade else ("normal", "control")
+        severity = STEP_OF_A_GRADE * (grade + rng.uniform(-0.3, 0.3))
+        for repeat in (1, 2):
+            take = walk(person, gait, severity=severity, cycles=3.2, seed=2 * number + repeat)
+            name = f"person{number}/walk{repeat}.csv"
+            write_table(root / name, take, rng)
+            rows.append([name, label, f"person{number}", grade])
+    write_csv(root / "manifest.csv", ["path", "label", "subject", "grade"], rows)
 
 
 def write_footsteps(root: Path, subjects: int = 10) -> None:
@@ -138,6 +158,7 @@ COHORTS: dict[str, Callable[[Path], None]] = {
     "gait-ist": write_gait_ist,
     "gist": write_gist,
     "kinect": write_kinect,
+    "study": write_study,
 }
 
 

@@ -12,8 +12,10 @@ from gaitzoo.core.files import check_free
 from gaitzoo.data.cache import rows_at
 from gaitzoo.data.names import listed, plain
 from gaitzoo.data.prepared import Prepared, prepare
-from gaitzoo.data.protocols import Fold
+from gaitzoo.data.protocols import Fold, subject_of, walk_of
+from gaitzoo.data.scores import checked_numbers
 from gaitzoo.data.sources import as_path, detect_source
+from gaitzoo.evaluation.confounds import confound_cautions, confounds
 from gaitzoo.evaluation.fold_outputs import describe
 from gaitzoo.evaluation.gallery import gallery_results
 from gaitzoo.evaluation.leaks import Seen
@@ -22,8 +24,8 @@ from gaitzoo.inference.batches import SampleOutputs, forward_in_batches
 from gaitzoo.inference.loading import load
 from gaitzoo.inference.predictor import Predictor
 from gaitzoo.recordings import Array
-from gaitzoo.targets.answers import Answers
-from gaitzoo.targets.base import Decision
+from gaitzoo.targets.answers import Tested
+from gaitzoo.targets.base import Decision, Target
 from gaitzoo.targets.outputs import Outputs
 
 
@@ -69,25 +71,26 @@ def evaluate(
     prepared = prepare(rows or labelled, predictor.input, predictor.reading(reading))
     tested = list(range(len(prepared.rows)))
     cautions: list[str] = []
+    answers: Tested
     if protocol:
         answers, scores = gallery_results(
             prepared.rows, outputs_for(predictor, prepared).embeddings
         )
     else:
-        matched = _match_labels(prepared, predictor.classes)
-        decisions = _decide(predictor, prepared, reading)
+        target, decisions = predictor.rule.target, _decide(predictor, prepared, reading)
+        matched = _match_labels(prepared, target)
         tested = [index for index in tested if prepared.rows[index].label in matched]
-        answers = Answers(
+        answers = target.answers(
             [replace(prepared.rows[i], label=matched[prepared.rows[i].label]) for i in tested],
-            predictor.classes,
-            np.array([decisions[index].probabilities for index in tested]),
-            [decisions[index].reason for index in tested],
+            [decisions[index] for index in tested],
             ["test"] * len(tested),
-            predictor.config.healthy,
         )
         unmatched = _said_of_unmatched(prepared, decisions, matched)
-        scores = predictor.rule.target.score(answers) | {"unmatched_labels": unmatched}
+        unit = walk_of if card.identity else subject_of
+        found = confounds(prepared, target, unit)
+        scores = target.score(answers) | {"unmatched_labels": unmatched, "confounds": found}
         cautions = _label_cautions(matched, unmatched, predictor.classes)
+        cautions += confound_cautions(found, target)
     # Gallery and probe must be strangers even to a model that identifies people.
     seen = Seen(card, prepared, tested, source.simulated, identity=not protocol)
     everything = Fold("test", [], [], list(range(len(answers.rows))))
@@ -133,9 +136,15 @@ def _decide(predictor: Predictor, prepared: Prepared, reading: dict[str, Any]) -
     return decisions
 
 
-def _match_labels(prepared: Prepared, classes: list[str]) -> dict[str, str]:
-    """The class that each of the data's labels names, however it is typed, if it names one."""
-    labels = list(dict.fromkeys(row.label for row in prepared.rows))
+def _match_labels(prepared: Prepared, target: Target[Any]) -> dict[str, str]:
+    """The class that each of the data's labels names, however it is typed, if it names one.
+
+    Every label of a score stands for itself, and must be one.
+    """
+    labels, classes = list(dict.fromkeys(row.label for row in prepared.rows)), target.names
+    if target.name == "score":
+        checked_numbers(prepared.rows, classes)
+        return {label: label for label in labels}
     known = {plain(label): label for label in classes}
     matched = {
         label: label if label in classes else known[plain(label)]

@@ -9,19 +9,18 @@ import numpy as np
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.evaluation.gallery import gallery_results
-from gaitzoo.evaluation.held_out import are_enough, barred
+from gaitzoo.evaluation.held_out import are_enough, as_held_out, barred
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.evaluation.run_folder import Run
-from gaitzoo.evaluation.weighting import weighting_of
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
 from gaitzoo.inference.loading import torch_predictor
 from gaitzoo.inference.predictor import Predictor
-from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.answers import Tested
 from gaitzoo.targets.base import Decision
-from gaitzoo.targets.calibration import Calibration, Declining, HeldOut
-from gaitzoo.targets.classes import Classes
+from gaitzoo.targets.calibration import Calibration, Declining
+from gaitzoo.targets.choosing import make_target
 
 
 class FoldOutputs:
@@ -35,8 +34,9 @@ class FoldOutputs:
         self.rows, self.folds, self.classes = self.split.rows, self.split.folds, self.split.classes
         self.protocol = Protocol(**self.split.recipe["protocol"])
         self.declining = Declining(**self.split.recipe.get("declining", {}))
-        self.unit = self.protocol.unit(self.rows)
-        self.target = Classes(self.classes, self.split.healthy)
+        self.target = make_target(self.split.target, self.classes, self.split.healthy)
+        self.strata = self.target.strata(self.rows, self.protocol.most_bands)
+        self.unit = self.protocol.unit(self.strata)
         self.labels = self.target.encode([row.label for row in self.rows])
         numbers = range(len(self.folds))
         self.tests = [run.read_outputs(number, "test") for number in numbers]
@@ -54,7 +54,7 @@ class FoldOutputs:
         """
         rules = []
         for fold in self.folds:
-            tested = barred(self.rows, fold, self.unit)
+            tested = barred(self.strata, fold, self.unit)
             calibration = self.calibration(self.validations, fold.training_side, tested)
             rules.append(self._rule(calibration, fold.trained_on))
         return rules
@@ -79,46 +79,44 @@ class FoldOutputs:
         config = read_config(self.run.folder / "model")
         rule = self.rules[number]
         own: dict[str, Any] = {"calibration": rule.calibration}
+        if choice := self.run.read_choice(number):
+            own |= {"parameters": choice.parameters, "preprocessing": choice.preprocessing}
         if rule.domains.trained:  # a run of format 1 kept none for its folds
             own["domains"] = rule.domains
         return torch_predictor(
             config.model_copy(update=own), self.run.read_tensors(number, "weights")
         )
 
-    def results(self) -> tuple[Answers, dict[str, Any]]:
-        """The answers for every tested row, and their scores."""
+    def results(self) -> tuple[Any, dict[str, Any]]:
+        """The target's answers for every tested row, and their scores."""
         if self.protocol.name == "gallery-probe":
             tested = [self.rows[index] for test in self.tests for index in test.rows]
             embeddings = np.concatenate([test.outputs.embeddings for test in self.tests])
             answers, scores = gallery_results(tested, embeddings)
         else:
             answers = self._answers()
-            hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
-            scores = self.target.score(answers) | {
-                "sample_accuracy": hits / samples,
-                "validation_accuracy": self._validation_accuracy(),
-            }
+            scores = self.target.score(answers)
+            if self.target.name == "classes":
+                hits, samples = np.concatenate([test.sample_hits for test in self.tests]).sum(0)
+                scores["sample_accuracy"] = hits / samples
+                scores["validation_accuracy"] = self._validation_accuracy()
         return answers, scores | {"folds": describe(self.folds, self.rows, answers)}
 
     def calibration(
         self, held: Sequence[RowOutputs], side: list[int], tested: set[int]
     ) -> Calibration:
         """That of a model of this training side, from held-out outputs less the `tested` rows."""
-        rows = np.concatenate([each.rows for each in held])
-        logits = np.concatenate([each.outputs.logits for each in held])
-        distances = np.concatenate([each.outputs.distances for each in held])
-        has_class = self.labels[rows] >= 0  # probes and rows without a label have none
-        free = has_class & ~np.isin(rows, list(tested))
-        used = rows[free].tolist()
-        weighting = weighting_of([self.rows[index] for index in used])
-        outputs = HeldOut(logits[free], self.labels[used], distances[free], weighting)
-        enough = are_enough(self.rows, used, side, self.unit)
-        return Calibration.fit(outputs, self.declining, enough)
+        kept = RowOutputs.joined(held)
+        has_truth = self.target.is_known(self.labels[kept.rows])  # probes have none
+        free = has_truth & ~np.isin(kept.rows, list(tested))
+        enough = are_enough(self.strata, kept.rows[free].tolist(), side, self.unit)
+        outputs = as_held_out(kept, self.strata, self.labels, free)
+        return self.target.calibrate(outputs, self.declining, enough)
 
     def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
         vouched_for = self.split.recipe.get("domains")
         domains = Domains.of_training(
-            self.rows, self.split.domains, trained_on, vouched_for, self.declining.floors
+            self.strata, self.split.domains, trained_on, vouched_for, self.declining.floors
         )
         return Rule(self.target, calibration, domains)
 
@@ -128,25 +126,23 @@ class FoldOutputs:
         right = [v.outputs.logits.argmax(1) == self.labels[v.rows] for v in self.validations]
         return float(np.concatenate(right).mean())
 
-    def _answers(self) -> Answers:
+    def _answers(self) -> Any:
         rows, names = [], []
         decisions: list[Decision] = []
         for fold, rule, test in zip(self.folds, self.rules, self.tests, strict=True):
             rows += [self.rows[index] for index in test.rows]
             decisions += self.decide(rule, test).values()
             names += [fold.name] * len(test.rows)
-        probabilities = np.array([decision.probabilities for decision in decisions])
-        reasons = [decision.reason for decision in decisions]
-        return Answers(rows, self.classes, probabilities, reasons, names, self.split.healthy)
+        return self.target.answers(rows, decisions, names)
 
 
-def describe(folds: list[Fold], rows: list[Row], answers: Answers) -> list[dict[str, Any]]:
-    """Each fold's subjects and accuracy, as `metrics.json` lists them."""
+def describe(folds: list[Fold], rows: list[Row], answers: Tested) -> list[dict[str, Any]]:
+    """Each fold's subjects and score, as `metrics.json` lists them."""
 
     def subjects(indices: list[int]) -> list[str]:
         return list(dict.fromkeys(rows[i].subject for i in sorted(indices)))
 
-    right, names = answers.right, np.array(answers.folds)
+    names = np.array(answers.folds)
     return [
         {
             "name": fold.name,
@@ -154,7 +150,7 @@ def describe(folds: list[Fold], rows: list[Row], answers: Answers) -> list[dict[
             "validation_subjects": subjects(fold.held_out),
             "test_subjects": subjects(fold.test),
             "n_test": int((names == fold.name).sum()),
-            "accuracy": float(right[names == fold.name].mean()),
+            **answers.among(np.flatnonzero(names == fold.name).tolist()).in_brief(),
         }
         for fold in folds
     ]

@@ -14,8 +14,8 @@ from gaitzoo.evaluation.joined_runs import JoinedRuns
 from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.fusion.evidence import create_fusion
 from gaitzoo.inference.bundle import FUSED, Config, read_config, write_fused
-from gaitzoo.inference.card import Provenance
-from gaitzoo.targets.class_scores import card_scores, score
+from gaitzoo.inference.card import Provenance, card_scores
+from gaitzoo.targets.class_scores import score
 
 _USUAL_NAMES = {
     "templates": "silhouettes",
@@ -108,6 +108,8 @@ def _named(runs: Sequence[Any] | Mapping[str, Any]) -> dict[str, Run]:
     for run in opened:
         if run.metrics["leaky"]:
             raise GaitzooError(f"{run.folder} cannot be fused: it is leaky, as its report says.")
+        if run.metrics.get("target") == "score":
+            raise GaitzooError(f"{run.folder} cannot be fused: a score gives no classes.")
         if run.metrics["protocol"] == "gallery-probe":
             raise GaitzooError(f"{run.folder} cannot be fused: gallery-probe gives no classes.")
     if isinstance(runs, Mapping):

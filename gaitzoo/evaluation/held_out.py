@@ -6,6 +6,10 @@ from dataclasses import replace
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol, on_both_sides
 from gaitzoo.data.splitting import Indices, Unit, deal, labelled, labels_of, testable
+from gaitzoo.evaluation.row_outputs import RowOutputs
+from gaitzoo.evaluation.weighting import weighting_of
+from gaitzoo.recordings import Array
+from gaitzoo.targets.calibration import HeldOut
 
 # With fewer outputs, one recording moves the temperature and the limit on distance too far.
 LEAST_TO_CALIBRATE = 20
@@ -22,6 +26,22 @@ def barred(rows: Sequence[Row], fold: Fold, unit: Unit) -> set[int]:
     """
     tested = {unit(rows[i]) for i in fold.test} - on_both_sides(rows, fold, unit)
     return set(fold.test) | {i for i, row in enumerate(rows) if unit(row) in tested}
+
+
+def as_held_out(
+    kept: RowOutputs, strata: Sequence[Row], labels: Array, among: Array | slice = slice(None)
+) -> HeldOut:
+    """Outputs with their truth and their weights.
+
+    Args:
+        kept: A model's outputs for rows that it was not trained on.
+        strata: The data set, labelled with the groups that count equally.
+        labels: The truth for each of its rows.
+        among: Which of the outputs to take.
+    """
+    rows, outputs = kept.rows[among], kept.outputs
+    weighting = weighting_of([strata[index] for index in rows])
+    return HeldOut(outputs.logits[among], labels[rows], outputs.distances[among], weighting)
 
 
 def are_enough(rows: Sequence[Row], held: Iterable[int], side: Indices, unit: Unit) -> bool:
@@ -50,7 +70,9 @@ def with_enough_held_out(
     planned = []
     for fold in map(Fold.with_validation, folds):
         if not is_served(fold):
-            gathering = replace(fold, inner=_inner_groups(rows, fold.train, unit, seed))
+            gathering = replace(
+                fold, inner=inner_groups(rows, fold.train, unit, protocol.seed_or(seed))
+            )
             if not pool.issuperset(gathering.held_out):
                 pool.update(gathering.held_out)
                 fold = gathering
@@ -58,7 +80,7 @@ def with_enough_held_out(
     return planned
 
 
-def _inner_groups(rows: Sequence[Row], side: Indices, unit: Unit, seed: int) -> list[Indices]:
+def inner_groups(rows: Sequence[Row], side: Indices, unit: Unit, seed: int) -> list[Indices]:
     """Groups of whole units. One that alone shows a class is always trained on."""
     side = labelled(rows, side)
     shared = set(testable(rows, side, unit))

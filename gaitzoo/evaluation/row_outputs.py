@@ -25,9 +25,9 @@ class RowOutputs:
     sample_hits: Array
 
     @classmethod
-    def none(cls, classes: int) -> Self:
+    def none(cls, logits: int) -> Self:
         """Outputs for no rows."""
-        outputs = Outputs(np.zeros((0, classes)), np.zeros(0), np.zeros((0, 0)))
+        outputs = Outputs(np.zeros((0, logits)), np.zeros(0), np.zeros((0, 0)))
         return cls(np.zeros(0, int), outputs, np.zeros((0, 2), int))
 
     @classmethod
@@ -50,4 +50,10 @@ class RowOutputs:
         for tensors in each:
             tensors["part_owners"] = tensors["part_owners"] + earlier
             earlier += len(tensors["rows"])
-        return cls.from_tensors({n: np.concatenate([t[n] for t in each]) for n in each[0]})
+
+        def end_to_end(name: str) -> Array:
+            # An empty array may have no columns either, so it cannot be joined to the others.
+            filled = [tensors[name] for tensors in each if len(tensors[name])]
+            return np.concatenate(filled) if filled else each[0][name]
+
+        return cls.from_tensors({name: end_to_end(name) for name in each[0]})

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,15 +22,20 @@ from gaitzoo.inference.migration import split_from_format_1
 from gaitzoo.inference.renamed_tensors import renamed_tensors
 from gaitzoo.inputs.domain import Domain
 from gaitzoo.recordings import Array
+from gaitzoo.reports.curves import Curve
 from gaitzoo.reports.wording import cautions_for
-from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.answers import Tested
 
 RUNS = Path("runs")
 RUN_FORMAT = 2
 ALL_DATA = "all"  # in the place of a fold's number: the model that is trained on every row
-_COLUMNS = ["path", "subject", "recording", "view", "fold", "label", "predicted", "reason"]
+CHOICE = "choice.json"
+_COLUMNS = ["path", "subject", "recording", "view", "fold"]
 # Text by which a resumed run knows the results that it wrote before.
-_SIGNS = {"predictions.csv": ",".join(_COLUMNS), "report.html": "<h2>The surest mistakes</h2>"}
+_SIGNS = {
+    "predictions.csv": ",".join([*_COLUMNS, "label", "predicted", "reason"]),
+    "report.html": " mistakes</h2>",
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Split:
     Attributes:
         recipe: Its recipe, with every default written out.
         data_digest: Of the rows and their files, so that it resumes only on the same data.
-        classes: The model's classes.
+        classes: The model's classes, or its score's grades.
         healthy: Those that mean that nothing is wrong.
         rows: The usable rows.
         doubts: Each row's quality flag.
@@ -58,6 +63,28 @@ class Split:
     domains: list[Domain]
     folds: list[Fold]
     format: int = RUN_FORMAT
+
+    @property
+    def target(self) -> str:
+        """The name of what the run learns."""
+        return self.recipe.get("target", {}).get("name", "classes")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What one fold chose from a recipe's lists of values: its `choice.json`.
+
+    Attributes:
+        settings: The winning values, by their dotted keys.
+        tried: Each candidate's `settings`, and its `loss` in the cross-validation.
+        parameters: The model's settings with the winning values, as a bundle would hold them.
+        preprocessing: Its input's, likewise.
+    """
+
+    settings: dict[str, Any]
+    tried: list[dict[str, Any]]
+    parameters: dict[str, Any]
+    preprocessing: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -133,6 +160,15 @@ class Run:
         """Whether a fold's `weights`, or its `validation` or `test` outputs, are written."""
         return (self.fold_folder(number) / f"{part}.safetensors").is_file()
 
+    def write_choice(self, number: int | str, choice: Choice) -> None:
+        """Keep what a fold chose."""
+        write_text(self.fold_folder(number) / CHOICE, json.dumps(vars(choice), indent=1))
+
+    def read_choice(self, number: int | str) -> Choice | None:
+        """What a fold chose; None if it has nothing to choose, or has not yet."""
+        path = self.fold_folder(number) / CHOICE
+        return Choice(**self._json(str(path.relative_to(self.folder)))) if path.exists() else None
+
     def write_tensors(self, number: int | str, part: str, tensors: dict[str, Array]) -> None:
         """Keep a fold's `weights`, or its `validation` or `test` outputs."""
         with atomic(self.fold_folder(number) / f"{part}.safetensors") as scratch:
@@ -159,13 +195,20 @@ class Run:
             (model / TENSORS).unlink()
         write_bundle(model, config, tensors)
 
-    def write_results(self, answers: Answers, facts: dict[str, Any], cautions: list[str]) -> None:
+    def write_results(
+        self,
+        answers: Tested,
+        facts: dict[str, Any],
+        cautions: list[str],
+        curves: Sequence[Curve] = (),
+    ) -> None:
         """Write the predictions, the report and, to mark the run as finished, `metrics.json`.
 
         Args:
             answers: What was said of each tested row.
             facts: The scores, and what they are of.
             cautions: What must be read beside them, other than what follows from the facts.
+            curves: How each fold's loss fell in training.
         """
         from gaitzoo.reports.run_report import run_report
 
@@ -174,9 +217,13 @@ class Run:
             path = self.folder / name
             if path.exists() and sign.encode() not in path.read_bytes():
                 raise GaitzooError(f"{path} is not this run's. Move it away, and --resume.")
-        header = _COLUMNS + [f"p_{label}" for label in answers.classes]
-        write_csv(self.folder / "predictions.csv", header, _prediction_lines(answers))
-        write_text(self.folder / "report.html", run_report(answers, metrics))
+        said = answers.columns()
+        lines = (
+            [str(row.path), row.subject, row.recording, row.view, fold, *own]
+            for row, fold, *own in zip(answers.rows, answers.folds, *said.values(), strict=True)
+        )
+        write_csv(self.folder / "predictions.csv", [*_COLUMNS, *said], lines)
+        write_text(self.folder / "report.html", run_report(answers, metrics, curves))
         write_text(self.folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
 
     def _json(self, name: str) -> dict[str, Any]:
@@ -186,13 +233,6 @@ class Run:
             raise GaitzooError(
                 f"{self.folder} is not a finished run: it has no whole {name}."
             ) from None
-
-
-def _prediction_lines(answers: Answers) -> Iterator[list[Any]]:
-    said = zip(answers.rows, answers.folds, answers.probabilities, answers.reasons, strict=True)
-    for row, fold, shares, reason in said:
-        known = [str(row.path), row.subject, row.recording, row.view, fold, row.label]
-        yield [*known, answers.classes[shares.argmax()], reason or "", *shares.round(8).tolist()]
 
 
 def _numbered(name: str) -> list[Path]:

@@ -26,7 +26,8 @@ def attribute(model: GaitModel, sample: Array, label: int) -> Array | None:
             hook.remove()
         if not logits.requires_grad:
             return None
-        gradients = torch.autograd.grad(logits[label] - logits.mean(), maps or [x])
+        evidence = logits[0] if len(logits) == 1 else logits[label] - logits.mean()
+        gradients = torch.autograd.grad(evidence, maps or [x])
     if maps:
         cams = [
             (g.mean((2, 3), keepdim=True) * m).sum(1, keepdim=True)

@@ -17,7 +17,7 @@ from gaitzoo.inference.migration import config_from_format_1
 from gaitzoo.inference.renamed_tensors import renamed_tensors
 from gaitzoo.recordings import Array
 from gaitzoo.targets.calibration import Calibration
-from gaitzoo.targets.classes import Classes
+from gaitzoo.targets.choosing import TargetName, make_target
 from gaitzoo.targets.outputs import SHORTEST_PART
 
 FORMAT = 2
@@ -34,8 +34,9 @@ class Config(Settings):
         model: The model's registered name, or `fusion`.
         package: The plugin that provides that model or fusion strategy; None for a built-in.
         parameters: The model's settings.
-        classes: Its classes, in the order of its logits.
-        mirrored_classes: The class that each becomes in a mirror; None if it scores no mirrors.
+        target: What it predicts: `classes` or a `score`.
+        classes: Its classes, in the order of its logits; or its score's grades, if it has any.
+        mirrored_classes: The logit that each becomes in a mirror; None if it scores no mirrors.
         preprocessing: The settings of its input, with the thresholds of the quality flags.
         fps: The rate of its training recordings, which is the guess for any without a clock.
         pose_estimator: The one that found its training poses, if gaitzoo did. It reads videos
@@ -54,6 +55,7 @@ class Config(Settings):
     model: str
     package: str | None = None
     parameters: dict[str, Any] = {}
+    target: TargetName = "classes"
     classes: list[str]
     mirrored_classes: list[int] | None = None
     preprocessing: dict[str, Any] = {}
@@ -69,9 +71,14 @@ class Config(Settings):
     files: dict[str, str] = {}
 
     @property
+    def outputs(self) -> int:
+        """How many logits its network gives."""
+        return self.rule.target.size
+
+    @property
     def rule(self) -> Rule:
         """How this model decides between answering and declining."""
-        target = Classes(self.classes, self.healthy, self.mirrored_classes)
+        target = make_target(self.target, self.classes, self.healthy, self.mirrored_classes)
         return Rule(target, self.calibration, self.domains)
 
 

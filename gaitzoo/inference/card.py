@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 MOST_FILES = 300
 # Hexadecimal digits: a stranger's file then matches once in billions.
 MARK_LENGTH = 10
+# The few of a run's scores that its bundle carries, if its target has them.
+ON_THE_CARD = (
+    *("accuracy", "balanced_accuracy", "mae", "spearman", "kappa", "baseline", "auc", "macro_f1"),
+    *("coverage", "answered", "accuracy_answered", "ill_called_well", "well_called_ill"),
+    "calibration_error",
+)
 
 
 class Provenance(Settings):
@@ -90,6 +96,13 @@ class Provenance(Settings):
             "limits": _both(self.limits, parent.limits),
         }
         return self.model_copy(update=inherited)
+
+
+def card_scores(scores: dict[str, Any]) -> dict[str, float]:
+    """The few that a bundle carries. Means over labs come first: a large lab sways the others."""
+    over_labs = {f"lab_mean_{name}": share for name, share in scores.get("lab_mean", {}).items()}
+    chosen = over_labs | {name: scores.get(name) for name in ON_THE_CARD}
+    return {name: value for name, value in chosen.items() if value is not None}
 
 
 def file_marks(digests: Iterable[str], subjects: Iterable[str]) -> list[str]:

@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Rule:
         domains: The kinds of recording that it takes.
     """
 
-    target: Target
+    target: Target[Any]
     calibration: Calibration
     domains: Domains
 

@@ -29,7 +29,7 @@ from gaitzoo.inference.onnx_engine import NEEDS_ONNX, OnnxEngine
 from gaitzoo.inference.state import restore
 from gaitzoo.models.base import GaitModel
 
-TOLERANCE = 2e-3  # of a probability
+TOLERANCE = 2e-3  # of a probability, or as a share of a score
 # Of the largest logit. A model can be sure of a random sample, and then probabilities hide a fault.
 LOGIT_TOLERANCE = 0.01
 
@@ -51,7 +51,8 @@ def export(model: str | Path, out: str | Path) -> float:
         out: A new or empty folder. Hidden files in it are left as they are.
 
     Returns:
-        The largest difference between a probability of the export's and of the original's.
+        The largest difference between a probability of the export's and of the original's; for a
+        score, between their estimates, as a share.
 
     Raises:
         GaitzooError: If `out` is in use, the `onnx` extra is not installed, or the model cannot
@@ -87,11 +88,10 @@ def _export_network(folder: Path, config: Config, out: Path) -> float:
             original = network(samples).numpy()
         exported = engine(samples.numpy())[0]
         logit_gap = np.abs(original - exported).max() / max(np.abs(original).max(), 1)
-        probabilities = config.calibration.probabilities
-        gap = float(np.abs(probabilities(original) - probabilities(exported)).max())
+        gap = config.rule.target.distance_of_export(config.calibration, original, exported)
         if not (gap <= TOLERANCE and logit_gap <= LOGIT_TOLERANCE):  # so that NaN fails too
             raise GaitzooError(
-                f"The export differs from the original by {gap:.2g} in a probability and "
+                f"The export differs from the original by {gap:.2g} in an answer and "
                 f"{logit_gap:.1%} in a logit: not written."
             )
         difference = max(difference, gap)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,10 +33,10 @@ class Predictor:
 
     Attributes:
         config: Its bundle's settings and card.
-        classes: What it can answer.
+        classes: What it can answer. A score has only its grades, if any.
         input: How it turns a recording into samples.
         engine: Runs its network on a batch of samples.
-        prototypes: (classes, features): each class's mean embedding.
+        prototypes: What it keeps of its training embeddings, such as each class's mean.
     """
 
     def __init__(self, config: Config, engine: Engine, prototypes: Array) -> None:
@@ -106,8 +107,8 @@ class Predictor:
 
     def pool(self, outputs: SampleOutputs, counts: Array, spans: Array) -> Outputs:
         """One line for each recording, from the outputs for its `counts` samples."""
-        shortest_part = self.config.shortest_part
-        return Outputs.of_samples(*outputs, counts, spans, self.prototypes, shortest_part)
+        distances = partial(self.rule.target.distances, self.prototypes)
+        return Outputs.of_samples(*outputs, counts, spans, distances, self.config.shortest_part)
 
     def _decide(self, samples: Samples) -> tuple[Decision, SampleOutputs]:
         of_samples = self.forward(samples.values)
@@ -116,21 +117,17 @@ class Predictor:
         return decision, of_samples
 
     def _answer(self, source: Source, outcome: Outcome) -> Prediction:
-        name = name_of(source)
+        predicted = partial(Prediction, name_of(source), target=self.config.target)
         samples, alternatives = outcome.samples, outcome.alternatives
         if samples is None:
-            return Prediction(
-                name, reason=outcome.reason, error=outcome.error, skeleton=outcome.skeleton
-            )
+            return predicted(reason=outcome.reason, error=outcome.error, skeleton=outcome.skeleton)
         decision, of_samples = self._decide(samples)
         # What is no walk under any guess keeps its own reason.
         if alternatives and (alternatives.samples or not samples.quality_flag):
             decision = self._second_guess(decision, alternatives)
-        return Prediction(
-            name,
-            decision.label,
-            dict(zip(self.classes, decision.probabilities.tolist(), strict=True)),
-            decision.reason,
+        return predicted(
+            **decision.fields(self.classes),
+            reason=decision.reason,
             strangeness=decision.strangeness,
             notes=dict(outcome.notes) | self._if_other_networks(outcome.skeleton),
             person=outcome.person,
@@ -159,11 +156,11 @@ class Predictor:
         return replace(decision, reason=reason, parts=[])
 
     def _differences(self, decision: Decision, alternatives: Alternatives) -> Iterator[str]:
-        class_matters = decision.reason in (None, UNFAMILIAR)
+        answer_matters = decision.reason in (None, UNFAMILIAR)
         for phrase, samples in alternatives.samples.items():
             other, _ = self._decide(samples)
             answered_there = decision.reason and not other.reason
-            if answered_there or (class_matters and other.best != decision.best):
+            if answered_there or (answer_matters and not decision.agrees_with(other)):
                 yield f"it is also a plausible walk {phrase}, where the answer would differ"
 
 

@@ -19,6 +19,7 @@ def create_model(
     name: str | Path,
     num_classes: int | None = None,
     *,
+    target: str | None = None,
     input: Input | dict[str, Any] | None = None,
     optimizer: Optimizer | dict[str, Any] | None = None,
     mirror: bool | Sequence[int] = True,
@@ -33,6 +34,8 @@ def create_model(
             name with a tag, such as `"gait-tcn.gist"`, a run, a bundle or `hf:owner/repo`.
         num_classes: By default, that of the weights or of the model's paper. With another number
             than the weights have, the last layer starts afresh.
+        target: `"classes"`, or `"score"` for one number. By default, that of the weights, or
+            classes.
         input: Changes to the model's input, or to that of the weights.
         optimizer: Changes to the default optimiser, such as `{"lr": 1e-4}`.
         mirror: Whether to train on mirrored walks too, or the class that each class becomes in a
@@ -51,18 +54,26 @@ def create_model(
     }
     if isinstance(name, str) and name in MODELS.names():
         return build_model(
-            name, num_classes, input=input, mirror=mirror, settings=settings, **options
+            name,
+            num_classes,
+            target=target or "classes",
+            input=input,
+            mirror=mirror,
+            settings=settings,
+            **options,
         )
     if not (name in WEIGHTS.names() or str(name).startswith("hf:") or Path(name).exists()):
         raise GaitzooError(unknown("model", str(name), MODELS.names() + WEIGHTS.names()))
 
     folder, config = starting_weights(name)
-    same_classes = num_classes in (None, len(config.classes))
+    target = target or config.target
+    same_classes = target == config.target and num_classes in (None, config.outputs)
     if same_classes and mirror is True:
         mirror = config.mirrored_classes or False
     model = build_model(
         config.model,
-        num_classes or len(config.classes),
+        config.outputs if same_classes else num_classes,
+        target=target,
         input=input if isinstance(input, Input) else starting_input(config, input or {}),
         mirror=mirror,
         settings=config.parameters | settings,

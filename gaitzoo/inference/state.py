@@ -23,6 +23,7 @@ def config_of(model: GaitModel, classes: list[str], **others: Any) -> Config:
         model=name,
         package=MODELS.package(name),
         parameters=model.blueprint["settings"],
+        target=model.blueprint["target"],
         classes=classes,
         mirrored_classes=model.blueprint["mirror"] or None,
         preprocessing=model.input.for_prediction().model_dump(mode="json"),
@@ -50,7 +51,8 @@ def restore(config: Config, tensors: dict[str, Array]) -> GaitModel:
     model_class(config.model)  # importing a plugin makes its own inputs known
     model = build_model(
         config.model,
-        len(config.classes),
+        config.outputs,
+        target=config.target,
         input=parse_input(config.preprocessing),
         mirror=config.mirrored_classes or False,
         pretrained_backbones=False,

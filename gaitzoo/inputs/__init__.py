@@ -5,6 +5,7 @@ from gaitzoo.inputs.cycle_features import CycleFeatures
 from gaitzoo.inputs.frames import ColourFrames
 from gaitzoo.inputs.sounds import LogMel, SoundSeries
 from gaitzoo.inputs.templates import Templates
+from gaitzoo.inputs.walk_measures import WalkMeasures
 from gaitzoo.inputs.windows import SkeletonWindows
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "Samples",
     "SkeletonWindows",
     "Templates",
+    "WalkMeasures",
     "parse_input",
 ]

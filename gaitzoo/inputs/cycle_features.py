@@ -14,7 +14,7 @@ from gaitzoo.gait.signals import low_pass
 from gaitzoo.gait.stretches import Stretch
 from gaitzoo.inputs.base import Samples
 from gaitzoo.inputs.domain import tracker_of
-from gaitzoo.inputs.skeletons import SkeletonInput
+from gaitzoo.inputs.skeletons import SkeletonInput, as_skeleton
 from gaitzoo.recordings import Array, Recording
 from gaitzoo.recordings.joints import opposites
 
@@ -65,7 +65,7 @@ class CycleFeatures(SkeletonInput):
 
     def samples(self, recording: Recording) -> Samples:
         """A sample for the cycle that starts at each step; or one, flagged, if there is none."""
-        skeleton = self._as_skeleton(recording, self.pose_dimensions)
+        skeleton = as_skeleton(self, recording, self.pose_dimensions)
         bouts, quality_flag = self.find_bouts(skeleton, JOINTS, FPS)
         pieces = in_pieces(bouts, self.bouts.piece_seconds)
         poses = [low_pass(in_body_axes(piece, JOINTS), self.cutoff, FPS) for piece in pieces]

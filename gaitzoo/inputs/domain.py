@@ -90,6 +90,8 @@ def _words(trait: str, value: str) -> tuple[str, str]:
     if value.startswith(_MASKS_OF):
         found = f"silhouettes from the pose estimator {value.removeprefix(_MASKS_OF)}"
         return found, "give the video to gait-tcn.gist-2d"
+    if trait in ("times", "lengths", "angles"):
+        return f"walks whose {trait} are {value}", "see what `gaitzoo measure` says of it"
     if trait == "tracker":
         return f"a tracker of {value}", _USE_3D
     if trait == ESTIMATOR:

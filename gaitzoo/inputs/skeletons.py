@@ -58,11 +58,13 @@ class SkeletonInput(Input):
         """What else a skeleton may be, by this input's own thresholds."""
         return second_guesses(skeleton, self.guesses, self.cleaning, self.quality.least_swing)
 
-    def _as_skeleton(self, recording: Recording, dimensions: int) -> Skeleton:
-        if isinstance(recording, Pictures) and recording.are_masks:
-            raise RecordingError(f"{self.refuse(recording)}: {NO_JOINTS_IN_MASKS}")
-        if not isinstance(recording, Skeleton):
-            raise self.refuse(recording)
-        if recording.positions.shape[-1] < dimensions:
-            raise RecordingError("these poses are 2D: use a 2D model, such as gait-tcn.gist-2d")
-        return recording
+
+def as_skeleton(input: Input, recording: Recording, dimensions: int) -> Skeleton:
+    """The recording, or RecordingError if it is no skeleton of at least so many dimensions."""
+    if isinstance(recording, Pictures) and recording.are_masks:
+        raise RecordingError(f"{input.refuse(recording)}: {NO_JOINTS_IN_MASKS}")
+    if not isinstance(recording, Skeleton):
+        raise input.refuse(recording)
+    if recording.positions.shape[-1] < dimensions:
+        raise RecordingError("these poses are 2D: use a 2D model, such as gait-tcn.gist-2d")
+    return recording

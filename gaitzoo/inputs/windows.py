@@ -25,7 +25,7 @@ from gaitzoo.gait.swaps import without_spikes
 from gaitzoo.gait.trunk import with_trunk
 from gaitzoo.inputs.base import Samples
 from gaitzoo.inputs.domain import estimator_of
-from gaitzoo.inputs.skeletons import SkeletonInput
+from gaitzoo.inputs.skeletons import SkeletonInput, as_skeleton
 from gaitzoo.recordings import Array, Recording, Skeleton, count
 from gaitzoo.recordings.joints import both, opposites
 
@@ -108,7 +108,7 @@ class SkeletonWindows(SkeletonInput):
 
     def samples(self, recording: Recording) -> Samples:
         """Windows that cover each bout of walking. Brief bouts count only if there is no other."""
-        skeleton = self._as_skeleton(recording, self.pose_dimensions)
+        skeleton = as_skeleton(self, recording, self.pose_dimensions)
         found, quality_flag = self.find_bouts(skeleton, self.joints, self.fps)
         full = [bout for bout in found if len(bout) >= self.least_fill * self.frames]
         bouts = full or found

@@ -7,12 +7,12 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from gaitzoo.inputs import Templates
-from gaitzoo.models.base import GaitModel
-from gaitzoo.models.batch import AnyBatch, Batch
+from gaitzoo.models.at_once import FittedAtOnce
 from gaitzoo.models.picture_augment import augment_pictures
 from gaitzoo.models.task import Task
 from gaitzoo.nets.backbone import Backbone
 from gaitzoo.nets.heads import PCA, SVM, Forest
+from gaitzoo.recordings import Array
 
 PAPER_C = {"linear": 2.0, "rbf": 10.0, "poly": 5.0}
 
@@ -24,10 +24,8 @@ class SideBySide(nn.ModuleList):
         return torch.cat([nn.functional.normalize(net(pictures)) for net in self], dim=1)
 
 
-class BackboneSvm(GaitModel):
+class BackboneSvm(FittedAtOnce):
     """Frozen backbones' features, reduced by PCA and classified by an SVM or a random forest.
-
-    One epoch gathers the features. The head is fitted on its last batch, before validation.
 
     Args:
         task: What it is built for.
@@ -42,8 +40,6 @@ class BackboneSvm(GaitModel):
 
     default_input = Templates(template="gei", overlap=True)
     accepts = ("frames", "log-mel")
-    trainer_needs = {"max_epochs": 1, "check_val_every_n_epoch": 1, "precision": "32"}
-    distributable = False
 
     def __init__(
         self,
@@ -61,15 +57,13 @@ class BackboneSvm(GaitModel):
     ) -> None:
         encoder = SideBySide(Backbone(name, pooled=True) for name in backbones)
         super().__init__(task, encoder, augmented_copies)
-        self.automatic_optimization = False
         with torch.no_grad():
             self.pca = PCA(self.encode(self.example(1)).shape[1], variance)
-        self.head: SVM | Forest = (
+        self.head = (
             Forest(task.num_classes, trees)
             if head == "forest"
             else SVM(task.num_classes, head, c or PAPER_C[head], degree)
         )
-        self._gathered: list[tuple[Tensor, Tensor]] = []
 
     def augment(self, samples: Tensor) -> Tensor:
         return augment_pictures(samples)
@@ -77,30 +71,5 @@ class BackboneSvm(GaitModel):
     def features(self, encoded: Tensor) -> Tensor:
         return self.pca(encoded)
 
-    def classify(self, features: Tensor) -> Tensor:
-        return self.head(features)
-
-    def training_step(self, batch: AnyBatch, batch_idx: int) -> None:
-        """Keep the batch's features, and after the last batch fit the head to them all."""
-        labels = batch[1].long().cpu()
-        if isinstance(batch, Batch):
-            self._gathered.append((batch.x.cpu(), labels))
-        else:
-            for copy in range(self.copies):
-                encoded = self.encode(batch[0], copy).cpu()
-                self._gathered.append((encoded, self.labels_of_copy(labels, copy)))
-        self.optimizers().step()  # type: ignore[union-attr]
-        if self.trainer.is_last_batch or batch_idx + 1 == self.trainer.num_training_batches:
-            self._fit_head()
-
-    def _fit_head(self) -> None:
-        encoded, labels = (torch.cat(part) for part in zip(*self._gathered, strict=True))
-        self._gathered = []
-        self.pca.fit(encoded.float().numpy())
-        features = self.pca(encoded.to(self.device).float()).cpu().numpy()
-        class_weights = self.target.weights(torch.arange(self.target.size))
-        self.head.fit(features, labels.numpy(), class_weights.numpy())
-
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        # It changes nothing, but with no optimiser to step, Lightning writes no checkpoint.
-        return torch.optim.SGD([torch.zeros(1, requires_grad=True)])
+    def fit_features(self, encoded: Array) -> None:
+        self.pca.fit(encoded)

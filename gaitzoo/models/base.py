@@ -12,9 +12,11 @@ from gaitzoo.core.errors import GaitzooError
 from gaitzoo.inputs import Input
 from gaitzoo.models.batch import AnyBatch, Batch
 from gaitzoo.models.task import Task
+from gaitzoo.nets.heads import ScoreScale
 from gaitzoo.targets.base import Target
 
 BLUEPRINT = "gaitzoo"  # the key under which a checkpoint says how to build its model
+LOG_EVERY = 50  # batches: logging costs as much as a small network's step
 
 
 class GaitModel(LightningModule):
@@ -42,6 +44,7 @@ class GaitModel(LightningModule):
     default_classes: ClassVar[int] = 6
     trainer_needs: ClassVar[dict[str, Any]] = {}  # settings that override a recipe's
     distributable: ClassVar[bool] = True
+    learns_by_steps: ClassVar[bool] = True  # if not, seeing a sample again teaches it nothing
 
     def __init__(self, task: Task, encoder: nn.Module | None = None, augmented: int = 0) -> None:
         super().__init__()
@@ -51,6 +54,7 @@ class GaitModel(LightningModule):
         self.copies = self.sides + augmented if encoder else 1
         self.blueprint: dict[str, Any] = {}
         self.parent: dict[str, Any] | None = None
+        self._unlogged_losses: list[Tensor] = []
 
     @property
     def input(self) -> Input:
@@ -58,7 +62,7 @@ class GaitModel(LightningModule):
         return self.task.input
 
     @property
-    def target(self) -> Target:
+    def target(self) -> Target[Any]:
         """What it predicts."""
         return self.task.target
 
@@ -74,7 +78,7 @@ class GaitModel(LightningModule):
         raise NotImplementedError
 
     def classify(self, features: Tensor) -> Tensor:
-        """The logits (N, classes) for some embeddings."""
+        """The logits (N, classes), or the scores (N, 1), for some embeddings."""
         raise NotImplementedError
 
     def augment(self, samples: Tensor) -> Tensor:
@@ -128,8 +132,14 @@ class GaitModel(LightningModule):
     # Training
 
     def weigh_samples(self, labels: Tensor) -> None:
-        """Suit the target's weights to a training set's labels. The DataModule calls this."""
-        labels = labels[labels >= 0]
+        """Suit the classes' weights, or a score's scale, to a training set's labels.
+
+        The DataModule calls this.
+        """
+        labels = labels[self.target.is_known(labels)]
+        for part in self.modules():
+            if isinstance(part, ScoreScale):
+                part.fit_once(labels)
         if self.sides == 2 and not self.encoder:  # half of them are mirrored as it trains
             labels = torch.cat([labels, self.target.mirror_truth(labels)])
         self.task = replace(self.task, target=self.target.weighted_for(labels))
@@ -140,7 +150,7 @@ class GaitModel(LightningModule):
 
     def varied(self, batch: AnyBatch) -> tuple[Tensor, Tensor]:
         """A training batch as `features` takes it, half mirrored and all augmented, with labels."""
-        samples, labels = batch[0].float(), batch[1].long()
+        samples, labels = batch[0].float(), self.target.as_truth(batch[1])
         if isinstance(batch, Batch) and self.encoder:  # its copies were varied as they were cached
             return samples, labels
         with torch.autocast(self.device.type, enabled=False):
@@ -151,6 +161,24 @@ class GaitModel(LightningModule):
             if not self.encoder or self.copies > self.sides:
                 samples = self.augment(samples)
         return self.encode(samples), labels
+
+    def is_last_batch(self, batch_idx: int) -> bool:
+        """Whether a training batch ends its epoch."""
+        return self.trainer.is_last_batch or batch_idx + 1 == self.trainer.num_training_batches
+
+    def log_loss(self, loss: Tensor, batch_idx: int) -> None:
+        """Count a batch's loss in the epoch's mean, which is logged as `train_loss`."""
+        self._unlogged_losses.append(loss.detach())
+        if batch_idx % LOG_EVERY == 0 or self.is_last_batch(batch_idx):
+            losses, self._unlogged_losses = torch.stack(self._unlogged_losses), []
+            self.log(
+                "train_loss",
+                losses.mean(),
+                on_step=False,
+                on_epoch=True,
+                batch_size=len(losses),
+                sync_dist=True,
+            )
 
     # Lightning's hooks
 
@@ -167,7 +195,7 @@ class GaitModel(LightningModule):
         self._log_metrics("test", batch)
 
     def _log_metrics(self, stage: str, batch: AnyBatch) -> None:
-        logits, labels = self.predict_step(batch), batch[1].long()
+        logits, labels = self.predict_step(batch), self.target.as_truth(batch[1])
         metrics = {"loss": self.target.losses(logits, labels).mean()}
         metrics |= self.target.batch_metrics(logits, labels)
         named = {f"{stage}_{name}": value for name, value in metrics.items()}

@@ -61,7 +61,7 @@ class InMemory(BatchDataset):
 
     def __init__(self, loader: Iterable[Any]) -> None:
         samples, labels, *_ = zip(*loader, strict=True)
-        self.samples, self.labels = torch.cat(samples), torch.cat(labels).long()
+        self.samples, self.labels = torch.cat(samples), torch.cat(labels)
 
     def __getitem__(self, indices: Array) -> Batch:
         at = torch.from_numpy(indices)

@@ -1,4 +1,7 @@
-"""Learning by boosting: SAMME, the form of AdaBoost for many classes, over any base network."""
+"""Learning by boosting: SAMME, the form of AdaBoost for many classes, over any base network.
+
+A score is boosted as two classes are, with each sample partly wrong (AdaBoost.R2: Drucker 1997).
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -31,7 +34,7 @@ def circle_map(count: int, a: float = 0.5, b: float = 0.2) -> Tensor:
 
 def samme_alpha(error: float, classes: int) -> float:
     """A member's say in the vote, which is 0 if it does no better than chance."""
-    return math.log((1 - error) / error) + math.log(classes - 1)
+    return math.log((1 - error) / error) + math.log(max(classes - 1, 1))
 
 
 class Boosted(GaitModel):
@@ -80,9 +83,9 @@ class Boosted(GaitModel):
         return torch.cat([self.members[k](encoded) for k in self.voters], dim=1)
 
     def classify(self, features: Tensor) -> Tensor:
-        """SAMME's weighted vote, cast with log probabilities so that it can be calibrated."""
+        """The members' weighted vote."""
         parts = zip(self.voters, features.split(self.width, dim=1), strict=True)
-        votes = [self.alphas[k] * self.classifier[k](part).log_softmax(1) for k, part in parts]
+        votes = [self.alphas[k] * self.target.votes(self.classifier[k](part)) for k, part in parts]
         return torch.stack(votes).sum(0) / self.alphas.sum()
 
     @property
@@ -101,7 +104,7 @@ class Boosted(GaitModel):
         self._samples = dataset if isinstance(dataset, BatchDataset) else InMemory(loader)
         if self.trainer.global_step:
             return
-        labels = self._samples.labels
+        labels = self.target.as_truth(self._samples.labels)
         weights = self.target.weights(labels)
         if self.perturbed:
             weights = weights * (1 - JITTER / 2 + JITTER * circle_map(len(labels)))
@@ -128,14 +131,13 @@ class Boosted(GaitModel):
         with normalising(self, len(x)):
             logits = self._logits_of(self._in_training, x)
         losses = self.target.losses(logits, labels, self.task.optimizer.label_smoothing)
-        return batch_loss(losses, self.progress["weights"].to(self.device)[batch.indices])
+        loss = batch_loss(losses, self.progress["weights"].to(self.device)[batch.indices])
+        self.log_loss(loss, batch_idx)
+        return loss
 
     def on_train_batch_end(self, outputs: Any, batch: AnyBatch, batch_idx: int) -> None:
         last_epoch = (self.current_epoch + 1) % self._epochs_each == 0
-        last_batch = (
-            self.trainer.is_last_batch or batch_idx + 1 == self.trainer.num_training_batches
-        )
-        if last_epoch and last_batch:
+        if last_epoch and self.is_last_batch(batch_idx):
             self._finish_member(self._in_training)
 
     def _logits_of(self, member: int, x: Tensor) -> Tensor:
@@ -147,9 +149,9 @@ class Boosted(GaitModel):
         self.members[member].eval()
         with torch.no_grad():
             logits = [self._logits_of(member, x).cpu() for x in self.training_samples()]
-        log_probabilities = torch.cat(logits).float().log_softmax(1)
-        labels, weights = self._samples.labels, self.progress["weights"]
-        wrong = log_probabilities.argmax(1) != labels
+        own_votes = self.target.votes(torch.cat(logits).float())
+        labels, weights = self.target.as_truth(self._samples.labels), self.progress["weights"]
+        wrong = self.target.misses(own_votes, labels)
 
         # Half an error more either way, or a member that fits its data would have all the say.
         error = float(((weights * wrong).sum() + 0.5) / (len(labels) + 1))
@@ -161,8 +163,10 @@ class Boosted(GaitModel):
         )
 
         weights = weights * torch.exp(SHRINKAGE * alpha * wrong)
-        votes = self.progress["votes"] + alpha * log_probabilities
-        missed = self.target.weights(labels[votes.argmax(1) != labels])
+        votes = self.progress["votes"] + alpha * own_votes
+        missed = self.target.weights(labels) * self.target.misses(
+            votes / self.alphas.sum().cpu(), labels
+        )
         errors = [*self.progress["errors"], float(missed.sum())]
         self.progress = {"weights": weights / weights.mean(), "votes": votes, "errors": errors}
         members_since_best = len(errors) - 1 - errors.index(min(errors))

@@ -10,13 +10,14 @@ from gaitzoo.inputs import Input
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.task import Optimizer, Task
 from gaitzoo.nets.backbone import backbones
-from gaitzoo.targets.classes import Classes
+from gaitzoo.targets.choosing import make_target
 
 
 def build_model(
     name: str,
     num_classes: int | None = None,
     *,
+    target: str = "classes",
     input: Input | dict[str, Any] | None = None,
     optimizer: Optimizer | dict[str, Any] | None = None,
     mirror: bool | Sequence[int] = True,
@@ -30,21 +31,28 @@ def build_model(
         GaitzooError: If the name or a setting is unknown, or the input does not suit the model.
     """
     kind = model_class(name)
-    num_classes = num_classes or kind.default_classes
+    is_score = target == "score"
+    if is_score and num_classes not in (None, 1):
+        raise GaitzooError("A score is one number, whatever its grades: leave out num_classes.")
+    num_classes = 1 if is_score else num_classes or kind.default_classes
     chosen = model_input(name, input or {})
     mirrored = list(range(num_classes) if mirror is True else mirror or ())
     if not has_mirror(chosen):
         mirrored = []
     # Until a model is saved, its classes go by their numbers.
-    names = [str(number) for number in range(num_classes)]
-    target = Classes(names, mirrored=mirrored or None, balanced=balance_classes)
-    task = Task(target, chosen, validate(Optimizer, optimizer or {}, "the optimizer settings"))
+    names = [] if is_score else [str(number) for number in range(num_classes)]
+    task = Task(
+        make_target(target, names, mirrored=mirrored or None, balanced=balance_classes),
+        chosen,
+        validate(Optimizer, optimizer or {}, "the optimizer settings"),
+    )
     settings = model_settings(name, settings or {})
 
     model = kind(task, **settings)
     model.blueprint = {
         "name": name,
         "num_classes": num_classes,
+        "target": target,
         "input": chosen.model_dump(mode="json"),
         "optimizer": task.optimizer.model_dump(mode="json"),
         "mirror": mirrored,

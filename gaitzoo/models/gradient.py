@@ -10,8 +10,8 @@ from gaitzoo.models.batch import AnyBatch, Batch
 from gaitzoo.models.optimizing import batch_loss, in_evaluation, normalising, scheduled
 from gaitzoo.models.pretraining import Pretraining
 from gaitzoo.models.task import Task
+from gaitzoo.targets.classes import Classes
 
-LOG_EVERY = 50  # batches: logging costs as much as a small network's step
 # A sample without a label takes the model's own answer as its label, once that is this sure.
 LEAST_PROBABILITY_OF_A_GUESS = 0.9
 
@@ -50,8 +50,8 @@ class Classifier(GaitModel):
 
     @property
     def learns_without_labels(self) -> bool:
-        """It does by augmenting them, which a cached encoder does only a few times."""
-        return self.encoder is None
+        """It learns classes by augmenting them, which a cached encoder does only a few times."""
+        return self.encoder is None and isinstance(self.target, Classes)
 
     def features(self, encoded: Tensor) -> Tensor:
         return self.net(encoded)
@@ -74,15 +74,7 @@ class Classifier(GaitModel):
         )
         if self.pretraining and isinstance(batch, Batch):
             loss = loss + self.pretraining.loss(features, batch, smoothing)
-        if batch_idx % LOG_EVERY == 0:
-            self.log(
-                "train_loss",
-                loss.detach(),
-                on_step=False,
-                on_epoch=True,
-                batch_size=1,
-                sync_dist=True,
-            )
+        self.log_loss(loss, batch_idx)
         return loss
 
     def _with_guessed_labels(self, batch: Batch) -> Batch:
@@ -90,7 +82,7 @@ class Classifier(GaitModel):
 
         Training then asks for the same answer once they are varied (FixMatch: Sohn et al. 2020).
         """
-        unlabelled = batch.labels < 0
+        unlabelled = ~self.target.is_known(batch.labels)
         if not unlabelled.any():
             return batch
         with torch.no_grad(), in_evaluation(self):

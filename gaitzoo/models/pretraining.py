@@ -4,6 +4,7 @@ Nothing here is part of the saved model.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from pydantic import Field, NonNegativeFloat
@@ -18,6 +19,8 @@ from gaitzoo.inputs.windows import LEGS
 from gaitzoo.models.batch import Batch
 from gaitzoo.models.impairments import impaired
 from gaitzoo.nets.joint_features import mean_over_time, recorded
+from gaitzoo.targets.base import Target
+from gaitzoo.targets.classes import Classes
 
 UNKNOWN, WELL = -1, 0  # own labels. All the well share one, or the head would learn their labs.
 # In leg lengths. With these, what is reconstructed varies by about 1 from walk to walk.
@@ -46,7 +49,7 @@ class PretrainingSettings(Settings):
         """Whether any part is."""
         return bool(self.impaired_share or self.own_labels or self.reconstruction)
 
-    def check(self, input: Input, healthy: Sequence[str]) -> None:
+    def check(self, input: Input, target: Target[Any]) -> None:
         """Refuse a recipe that these settings cannot work with.
 
         Raises:
@@ -56,7 +59,9 @@ class PretrainingSettings(Settings):
             isinstance(input, SkeletonWindows) and set(LEGS) <= set(input.joints)
         ):
             raise GaitzooError("pretraining needs a model of skeleton windows that hold the legs.")
-        if self.impaired_share and not healthy:
+        if (self.impaired_share or self.own_labels) and not isinstance(target, Classes):
+            raise GaitzooError("Of the parts of pretraining, a score takes only reconstruction.")
+        if self.impaired_share and not target.healthy:
             raise GaitzooError(
                 "pretraining.impaired_share needs the recipe to name its healthy classes."
             )
@@ -99,6 +104,8 @@ class Pretraining(nn.Module):
     def with_impaired(self, batch: Batch) -> Batch:
         """Replace a share of the ill windows by impaired healthy ones, which are of no row."""
         assert batch.rows is not None
+        if not self.settings.impaired_share:
+            return batch
         is_healthy = self.healthy[batch.labels]
         is_drawn = torch.rand(len(is_healthy), device=batch.x.device) < self.settings.impaired_share
         healthy, replaced = batch.x[is_healthy].float(), is_drawn & ~is_healthy

@@ -1,7 +1,7 @@
 """What every model is told about its job."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -38,11 +38,11 @@ class Task:
         optimizer: How it is trained.
     """
 
-    target: Target
+    target: Target[Any]
     input: Input
     optimizer: Optimizer = field(default_factory=Optimizer)
 
     @property
     def num_classes(self) -> int:
-        """How many logits the model gives."""
+        """How many logits the model gives: 1 for a score."""
         return self.target.size

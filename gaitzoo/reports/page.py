@@ -5,7 +5,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gaitzoo.reports.wording import percent
+from gaitzoo.core.numbers import in_figures
+from gaitzoo.reports.wording import in_brief, percent
 
 
 def render(template: str, **values: Any) -> str:
@@ -16,5 +17,5 @@ def render(template: str, **values: Any) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    pages.filters["percent"] = percent
+    pages.filters |= {"percent": percent, "in_figures": in_figures, "in_brief": in_brief}
     return pages.get_template(template).render(kind=Path(template).stem, **values)

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 
 from gaitzoo.core.files import write_text
+from gaitzoo.core.numbers import in_figures
 from gaitzoo.gait.features import FEATURES
 from gaitzoo.inference.fused import FusedPredictor
+from gaitzoo.inference.influence import effects
 from gaitzoo.inference.prediction import Prediction
 from gaitzoo.inference.predictor import Predictor
-from gaitzoo.inputs import CycleFeatures, SkeletonWindows
+from gaitzoo.inputs import CycleFeatures, SkeletonWindows, WalkMeasures
 from gaitzoo.measuring.measure import MeasuringJob, measure_job
 from gaitzoo.readers import Reading
 from gaitzoo.recordings import Array
 from gaitzoo.reports import measure_wording
-from gaitzoo.reports.figures import embedded, figure
+from gaitzoo.reports.figures import INK, embedded, figure, literal
 from gaitzoo.reports.output_names import check_page_name
 from gaitzoo.reports.page import render
 from gaitzoo.reports.pose_drawing import Still, still_of
@@ -25,12 +27,13 @@ from gaitzoo.reports.previews import show_poses, show_row
 
 MOST_DRAWN = 50  # inputs; the rest get their numbers only
 MOST_CLASSES = 10  # the likeliest, for a model of many people
+MOST_MEASURES = 10  # the strongest
 
 
 def write_report(
     path: str | Path, predictor: Predictor | FusedPredictor, predictions: Sequence[Prediction]
 ) -> None:
-    """Write one page that shows each input as the model saw it, and what drove the answer.
+    """Write one page: a table of the answers, then each input and what drove its answer.
 
     A skeleton's main gait measures stand beside its label, or beside the reason for having none.
     For a video, the page also holds a frame that shows who was followed.
@@ -48,7 +51,10 @@ def write_report(
     entries = [
         {
             "said": said,
-            "likeliest": Counter(said.probabilities).most_common(MOST_CLASSES),
+            # A declined input's probabilities are no answer, so they get no bars.
+            "likeliest": Counter(said.probabilities if said.label else {}).most_common(
+                MOST_CLASSES
+            ),
             "measured": _measures_of(said),
             "stills": _stills_of(said) if index < MOST_DRAWN else [],
             "pictures": _pictures_of(predictor, said) if index < MOST_DRAWN else [],
@@ -92,15 +98,42 @@ def _pictures_of(predictor: Predictor | FusedPredictor, said: Prediction) -> lis
         return [p for name, each in sources for p in _pictures_of(predictor.sources[name], each)]
     if said.samples is None or said.sample_logits is None:
         return []
-    label = int(np.argmax(list(said.probabilities.values())))
-    return [_picture(predictor, said.samples.values, said.sample_logits, label)]
+    if isinstance(predictor.input, WalkMeasures):
+        return [_drivers(predictor, predictor.input, said)] if said.answer else []
+    return [_picture(predictor, said.samples.values, said.sample_logits, said)]
 
 
-def _picture(predictor: Predictor, samples: Array, logits: Array, label: int) -> str:
-    """The sample that shows the likeliest class most clearly, and what in it drove that."""
-    clearest = samples[(logits[:, label] - logits.mean(1)).argmax()]
+def _output_of(said: Prediction) -> int:
+    """The place of the logit that gave the answer, or that came nearest to one."""
+    return int(np.argmax(list(said.probabilities.values()) or [0]))
+
+
+def _drivers(predictor: Predictor, input: WalkMeasures, said: Prediction) -> str:
+    """The measures that moved the answer most, with this walk's value of each."""
+    assert said.samples
+    values = said.samples.values
+    moves = effects(predictor, values)[0, :, _output_of(said)]
+    strongest = [at for at in np.argsort(np.abs(moves))[-MOST_MEASURES:] if moves[at]]
+    drawn = figure(10, 1.2 + len(strongest) / 4)
+    axes = drawn.subplots()
+    names = [f"{input.titles[at]}: {in_figures(values[0, at])}" for at in strongest]
+    axes.barh(names, moves[strongest], color=np.where(moves[strongest] > 0, INK, "grey"))
+    axes.axvline(0, color="black", linewidth=0.8)
+    unit = f"Log odds for {literal(said.label)}" if said.label else "Change in the score"
+    axes.set(title="The measures that drove the answer", xlabel=unit)
+    return embedded(drawn)
+
+
+def _picture(predictor: Predictor, samples: Array, logits: Array, said: Prediction) -> str:
+    """The clearest sample and, if there is an answer, what in that sample drove it."""
+    label = _output_of(said)
+    if said.target == "score":
+        clearest = samples[np.abs(logits - logits.mean()).argmin()]
+    else:
+        clearest = samples[(logits[:, label] - logits.mean(1)).argmax()]
     heat = None
-    if model := getattr(predictor.engine, "model", None):  # an export has no gradients
+    model = getattr(predictor.engine, "model", None)  # an export has no gradients
+    if model and said.answer:
         from gaitzoo.inference.attribution import attribute
 
         heat = attribute(model, clearest, label)

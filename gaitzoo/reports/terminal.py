@@ -9,6 +9,8 @@ from rich.table import Table
 from gaitzoo.core.console import console
 from gaitzoo.reports import wording
 
+MOST_MEASURES_SHOWN = 5  # the report has them all
+
 out = Console(markup=False, highlight=False, emoji=False)
 
 
@@ -48,11 +50,26 @@ def show_notes(notes: dict[str, int]) -> None:
 def show_results(metrics: dict[str, Any]) -> None:
     """Print a run's scores and cautions, given its `metrics.json`."""
     show_table(wording.title(metrics), wording.headline(metrics))
+    show_table("By person", wording.by_person(metrics))
     show_table("By class", wording.outcomes(metrics))
     show_table("By lab", wording.by_lab(metrics))
     views = metrics["per_view"]
     if len(views) > 1:
-        lines = [(view, wording.percent(each["accuracy"])) for view, each in views.items()]
+        lines = [(view, wording.in_brief(each)) for view, each in views.items()]
         show_table("By view", lines)
+    show_table("What drove the answers", wording.influences(metrics)[: 1 + MOST_MEASURES_SHOWN])
+    show_table("Chosen inside each training side", wording.chosen(metrics))
     for caution in wording.cautions(metrics):
+        say(caution, "yellow")
+
+
+def show_comparison(results: dict[str, Any]) -> None:
+    """Print each line of a comparison under its name, given its `comparison.json`."""
+    from gaitzoo.reports.comparison_tables import caption, in_words
+
+    (_, *titles), *lines = in_words(results)
+    for name, *cells in lines:
+        show_table(name, [pair for pair in zip(titles, cells, strict=True) if pair[1]])
+    say(caption(results))
+    for caution in results["cautions"]:
         say(caution, "yellow")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from gaitzoo.core.numbers import in_figures
 from gaitzoo.data.names import listed
 
 Metrics = dict[str, Any]  # the contents of a run's metrics.json
@@ -10,6 +11,7 @@ Lines = list[tuple[str, str]]  # of a table: a name, and its value in words
 
 MOST_CLASSES_SHOWN = 16  # in the terminal; the report has them all
 _SCORE_NAMES = {
+    "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "baseline": "Always the commonest class",
     "auc": "AUC",
@@ -24,6 +26,22 @@ _SCORE_NAMES = {
     "calibration_error": "Calibration error",
     "sample_accuracy": "Accuracy by cycle, window or frame",
 }
+_ESTIMATE_NAMES = {
+    "mae": "Mean absolute error",
+    "baseline": "The same, of always giving the mean",
+    "rmse": "Root mean square error",
+    "bias": "Bias (estimate less truth)",
+    "spearman": "Spearman's correlation",
+    "kappa": "Kappa, with quadratic weights",
+    "coverage": "Truth within the answer's interval",
+    "interval_width": "Width of that interval",
+    "answered": "Answered",
+    "mae_answered": "Mean absolute error when answered",
+    "ill_called_well": "Ill called well",
+    "well_called_ill": "Well called ill",
+}
+_IN_THE_SCORES_UNIT = ("mae", "rmse", "bias", "interval_width", "mae_answered")
+_DECIMALS = ("auc", "spearman", "kappa")  # by custom. Any other figure is a percentage.
 _LAB_COLUMNS = {
     "accuracy": "Accuracy",
     "ill_called_well": "Ill called well",
@@ -55,12 +73,13 @@ def cautions_for(metrics: Metrics, particular: Sequence[str]) -> list[str]:
     if metrics["simulated"]:
         said.append("The data is simulated: these scores prove only that the pipeline runs.")
     said += particular
-    untested = [label for label, each in metrics["per_class"].items() if not each["n"]]
+    untested = [label for label, each in metrics.get("per_class", {}).items() if not each["n"]]
     if untested:
         said.append(f"Not tested, so these scores say nothing of them: {listed(untested)}.")
     if not metrics.get("calibrated", True):
+        what = "intervals" if is_of_a_score(metrics) else "probabilities"
         said.append(
-            "The model is not calibrated: it had too few held-out outputs. Its probabilities are "
+            f"The model is not calibrated: it had too few held-out outputs. Its {what} are "
             "rough, and it cannot tell a walk that is unlike its training data."
         )
     if metrics["n_skipped"]:
@@ -68,25 +87,64 @@ def cautions_for(metrics: Metrics, particular: Sequence[str]) -> list[str]:
     return said
 
 
+def is_of_a_score(metrics: Metrics) -> bool:
+    """Whether the run learnt a score, and not classes."""
+    return metrics.get("target") == "score"
+
+
 def headline(metrics: Metrics) -> Lines:
     """The overall scores, each with its name."""
-    accuracy = percent(metrics["accuracy"])
-    if metrics["accuracy_interval"]:
-        low, high = map(percent, metrics["accuracy_interval"])
-        accuracy += f" ({low} to {high} over subjects)"
-    lines = [("Accuracy", accuracy)]
-    for condition, share in metrics.get("rank1", {}).items():
-        lines.append((f"Rank-1, {condition}", percent(share)))
-    for source, share in metrics.get("source_accuracy", {}).items():
-        lines.append((f"{source} alone", percent(share)))
-    for key, name in _SCORE_NAMES.items():
-        if metrics.get(key) is not None:
-            lines.append((name, _score(key, metrics[key])))
+    lines = _named_scores(metrics, is_of_a_score(metrics))
+    others = {f"Rank-1, {probe}": share for probe, share in metrics.get("rank1", {}).items()}
+    others |= {f"{name} alone": share for name, share in metrics.get("source_accuracy", {}).items()}
+    lines[1:1] = [(name, percent(share)) for name, share in others.items()]
     lines.append(("Recordings tested", str(metrics["n_test"])))
     if "parameters" in metrics:
         millions, gigaflops = metrics["parameters"] / 1e6, metrics["flops"] / 1e9
         lines.append(("Size", f"{millions:.2f} M parameters, {gigaflops:.3f} GFLOPs"))
     return lines
+
+
+def by_person(metrics: Metrics) -> Lines:
+    """The scores with one answer for each person, if that is not the same as for each recording."""
+    people = metrics.get("by_person")
+    if not people or people["n_test"] == metrics["n_test"]:
+        return []
+    return [*_named_scores(people, is_of_a_score(metrics)), ("People", str(people["n_test"]))]
+
+
+def _named_scores(scores: Metrics, of_a_score: bool) -> Lines:
+    lines = []
+    for key, name in (_ESTIMATE_NAMES if of_a_score else _SCORE_NAMES).items():
+        if scores.get(key) is not None:
+            text = as_text(key, scores[key], of_a_score)
+            if ends := scores.get(f"{key}_interval"):
+                low, high = (as_text(key, end, of_a_score) for end in ends)
+                text += f" (95% confidence over subjects: {low} to {high})"
+            lines.append((name, text))
+    return lines
+
+
+def in_brief(scores: Metrics) -> str:
+    """The one score of a fold, a subject or a view."""
+    return in_figures(scores["mae"]) if "mae" in scores else percent(scores["accuracy"])
+
+
+def influences(metrics: Metrics) -> list[tuple[str, ...]]:
+    """A table with a header, of the measures that drove the answers; empty for other models."""
+    lines = [
+        (each["measure"], f"{each['share']:.0%}", each["higher"])
+        for each in metrics.get("influences", [])
+    ]
+    return [("Measure", "Share", "More of it points to"), *lines] if lines else []
+
+
+def chosen(metrics: Metrics) -> Lines:
+    """What each fold chose, where the recipe lists several values of a setting."""
+    return [
+        (fold, ", ".join(f"{key}={value}" for key, value in settings.items()))
+        for fold, settings in metrics.get("chosen", {}).items()
+    ]
 
 
 def outcomes(metrics: Metrics) -> Lines:
@@ -97,7 +155,7 @@ def outcomes(metrics: Metrics) -> Lines:
             f"{each['answered_rightly']:.0%} right, {each['answered_wrongly']:.0%} wrong, "
             f"{each['declined']:.0%} declined, of {each['n']}",
         )
-        for label, each in metrics["per_class"].items()
+        for label, each in metrics.get("per_class", {}).items()
         if each.get("declined") is not None
     ]
     return lines if len(lines) <= MOST_CLASSES_SHOWN else []
@@ -123,14 +181,19 @@ def card_lines(config: Any) -> Lines:
     """What a bundle's config says of its data, classes, scores, terms and limits."""
     card = config.card
     data = card.data or card.dataset
-    scores = [f"{key.replace('_', ' ')} {_score(key, value)}" for key, value in card.scores.items()]
+    of_a_score = config.target == "score"
+    scores = [
+        f"{key.replace('_', ' ')} {as_text(key, value, of_a_score)}"
+        for key, value in card.scores.items()
+    ]
     protocol = f"{card.protocol}, leaky" if card.leaky else card.protocol
     lines = {
         "Data": f"{data} (simulated)" if card.simulated else data,
-        "Classes": ", ".join(config.classes),
+        "Grades" if of_a_score else "Classes": ", ".join(config.classes),
         "Pose estimator": _pose_estimator(config),
         "Held-out scores": f"{', '.join(scores)} ({protocol})",
         "Declining": _declining(config.calibration),
+        "Intervals": _intervals(config.calibration),
         "Terms": card.terms,
         "Limits": card.limits,
     }
@@ -147,6 +210,15 @@ def _declining(calibration: Any) -> str:
     )
 
 
+def _intervals(calibration: Any) -> str:
+    if calibration.margin is None:
+        return ""
+    return (
+        f"For people like those held out, on average at least {percent(calibration.coverage)} of "
+        f"true scores lie within {in_figures(calibration.margin)} of the estimate."
+    )
+
+
 def _pose_estimator(config: Any) -> str:
     name, identity = config.pose_estimator or "", config.pose_identity
     if not identity:
@@ -154,6 +226,16 @@ def _pose_estimator(config: Any) -> str:
     return str(identity) if identity.startswith(name) else f"{name} ({identity})"
 
 
-def _score(key: str, value: float) -> str:
-    """The area under the ROC curve (AUC) is by custom a decimal, and the others percentages."""
-    return f"{value:.3f}" if key == "auc" else percent(value)
+def as_text(key: str, value: float, of_a_score: bool, decimals: int = 2, sign: str = "") -> str:
+    """A figure of `metrics.json`, in the form that suits it.
+
+    Args:
+        key: Its name.
+        value: The figure.
+        of_a_score: Whether the run learnt a score, whose baseline is an error and not an accuracy.
+        decimals: Of a percentage. A correlation has one more.
+        sign: "+" to show that of a positive figure too.
+    """
+    if key in _IN_THE_SCORES_UNIT or (key == "baseline" and of_a_score):
+        return in_figures(value, sign)
+    return f"{value:{sign}.{decimals + 1}f}" if key in _DECIMALS else f"{value:{sign}.{decimals}%}"

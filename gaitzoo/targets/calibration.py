@@ -3,6 +3,7 @@
 It works on logits and distances alone, so it serves every model, and it treats all classes alike.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -34,11 +35,13 @@ class Declining(Settings):
             their own class is known. It sets the limit. A higher one catches more unknown gaits.
         floors: For a trait that the recipe's `domains` vouch for, the probability that an answer
             needs, if the usual 0.95 is too little.
+        coverage: For a score, the share whose true score should lie within the answer's interval.
     """
 
     error_rate: float = Field(0.01, gt=0, le=0.5)
     unfamiliar_rate: float = Field(0.03, gt=0, le=0.5)
     floors: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+    coverage: float = Field(0.9, ge=0.5, lt=1)
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,9 @@ class HeldOut:
     """Outputs for recordings that the model that scored them was not trained on.
 
     Attributes:
-        logits: (recordings, classes).
-        labels: Each recording's true class.
-        distances: Each recording's distance from the prototype of its predicted class.
+        logits: (recordings, outputs).
+        labels: Each recording's true class, or its score.
+        distances: Each recording's distance from the model's prototypes.
         weighting: How much each counts.
     """
 
@@ -71,6 +74,8 @@ class Calibration:
         error_rate: The most that get a wrong answer, of recordings like the held-out ones. It is
             above the rate that was asked for if they were too few to show that; None if unknown.
         unfamiliar_rate: Likewise, the most that lie beyond the limit.
+        margin: For a score, how far an answer's interval reaches on either side of its value.
+        coverage: The least share of such recordings whose true score lies in that interval.
     """
 
     temperature: float = 1.0
@@ -79,6 +84,8 @@ class Calibration:
     shifted_floor: float = LEAST_SHIFTED_PROBABILITY
     error_rate: float | None = None
     unfamiliar_rate: float | None = None
+    margin: float | None = None
+    coverage: float | None = None
 
     @classmethod
     def fit(cls, held: HeldOut, asked: Declining, enough: bool = True) -> Self:
@@ -129,7 +136,12 @@ def softmax(logits: Array) -> Array:
 
 
 def fit_temperature(held: HeldOut) -> float:
-    """The temperature with the least weighted log loss.
+    """The temperature with the least log loss."""
+    return float(min(np.geomspace(0.01, 100, 241), key=log_loss(held)))
+
+
+def log_loss(held: HeldOut) -> Callable[[float], float]:
+    """The weighted log loss, as a function of the temperature.
 
     It allows for one error that was not seen. Without that, a small validation set with no errors
     would claim certainty.
@@ -140,10 +152,10 @@ def fit_temperature(held: HeldOut) -> float:
     targets[np.arange(count), held.labels] = 1 - unseen_error
     targets *= held.weighting.shares[:, None]
 
-    def log_loss(temperature: float) -> float:
-        return -(targets * np.log(softmax(held.logits / temperature) + 1e-300)).sum()
+    def at(temperature: float) -> float:
+        return float(-(targets * np.log(softmax(held.logits / temperature) + 1e-300)).sum())
 
-    return float(min(np.geomspace(0.01, 100, 241), key=log_loss))
+    return at
 
 
 def fit_limit(held: HeldOut, rate: float) -> tuple[float, float]:

@@ -3,35 +3,24 @@
 A score that the tested rows do not define is None.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torchmetrics.functional.classification import binary_auroc, multiclass_calibration_error
 
-from gaitzoo.core.files import natural_order
 from gaitzoo.data.splitting import grouped
 from gaitzoo.recordings import Array
-from gaitzoo.targets.answers import Answers
+from gaitzoo.targets.answers import Answers, in_brief_by
+from gaitzoo.targets.class_statistics import statistics
 
 AVERAGED = ("precision", "sensitivity", "specificity", "f1", "auc")
 OUTCOMES = ("answered_rightly", "answered_wrongly", "declined")
 BY_LAB = ("accuracy", "ill_called_well", "well_called_ill", "declined")
-ON_THE_CARD = (
-    "accuracy",
-    "balanced_accuracy",
-    "baseline",
-    "auc",
-    "macro_f1",
-    "answered",
-    "accuracy_answered",
-    "ill_called_well",
-    "well_called_ill",
-    "calibration_error",
+BY_PERSON = (
+    *("accuracy", "accuracy_interval", "balanced_accuracy", "balanced_accuracy_interval", "auc"),
+    *("answered", "accuracy_answered", "ill_called_well", "well_called_ill", "n_test"),
 )
-LEAST_SUBJECTS_FOR_INTERVAL = 3
-BOOTSTRAP_DRAWS = 1000
 
 
 def score(answers: Answers) -> dict[str, Any]:
@@ -40,6 +29,18 @@ def score(answers: Answers) -> dict[str, Any]:
     `accuracy` is the top class over all rows, declined or not, as papers count it. Means over
     classes take in those that were tested, and need two of them.
     """
+    scores = _of_rows(answers) | {
+        "per_subject": in_brief_by(answers.subjects, answers),
+        "per_view": in_brief_by([row.view for row in answers.rows], answers),
+        **lab_scores(answers),
+    }
+    if people := answers.by_person():
+        of_people = _of_rows(people)
+        scores["by_person"] = {name: of_people[name] for name in BY_PERSON}
+    return scores
+
+
+def _of_rows(answers: Answers) -> dict[str, Any]:
     classes, truth, right = answers.classes, answers.truth, answers.right
     confusion = np.zeros((len(classes), len(classes)), int)
     np.add.at(confusion, (truth, answers.top), 1)
@@ -49,28 +50,26 @@ def score(answers: Answers) -> dict[str, Any]:
         name: float(np.mean([each[name] for each in tested])) if len(tested) > 1 else None
         for name in AVERAGED
     }
-    per_subject = _accuracy_by([row.subject for row in answers.rows], right)
+    figures = statistics(answers)
     calibration_error = multiclass_calibration_error(
         torch.tensor(answers.probabilities), torch.tensor(truth), len(classes)
     )
     return {
         "accuracy": float(right.mean()),
-        "accuracy_interval": _interval(per_subject),
+        "accuracy_interval": figures["accuracy"].interval(answers.subjects),
         "balanced_accuracy": macro["sensitivity"],
+        "balanced_accuracy_interval": figures["balanced_accuracy"].interval(answers.subjects),
         "baseline": float(confusion.sum(1).max() / len(truth)),
         "auc": macro.pop("auc"),
         **{f"macro_{name}": value for name, value in macro.items()},
         "answered": float(answers.answered.mean()),
         "accuracy_answered": _share(right[answers.answered]),
-        **{name: _share(errs) for name, errs in _both_errors(answers).items()},
+        **{name: figures[name].value for name in ("ill_called_well", "well_called_ill")},
         "calibration_error": float(calibration_error),
         "n_test": len(right),
         "classes": classes,
         "confusion_matrix": confusion.tolist(),
         "per_class": per_class,
-        "per_subject": per_subject,
-        "per_view": _accuracy_by([row.view for row in answers.rows], right),
-        **lab_scores(answers),
     }
 
 
@@ -88,13 +87,6 @@ def lab_scores(answers: Answers) -> dict[str, Any]:
         for name in BY_LAB
     }
     return {"per_lab": per_lab, "lab_mean": lab_mean}
-
-
-def card_scores(scores: dict[str, Any]) -> dict[str, float]:
-    """The few that a bundle carries. Means over labs come first: a large lab sways the others."""
-    over_labs = {f"lab_mean_{name}": share for name, share in scores.get("lab_mean", {}).items()}
-    chosen = over_labs | {name: scores[name] for name in ON_THE_CARD}
-    return {name: value for name, value in chosen.items() if value is not None}
 
 
 def _per_class(answers: Answers) -> list[dict[str, Any]]:
@@ -127,47 +119,16 @@ def _per_class(answers: Answers) -> list[dict[str, Any]]:
 
 def _of_one_lab(answers: Answers) -> dict[str, Any]:
     """Its shares, and under `counts` each one's [recordings, out of]."""
-    flags = {"accuracy": answers.right, **_both_errors(answers), "declined": ~answers.answered}
+    figures = statistics(answers)
+    shares = {name: figures[name].value for name in BY_LAB}
+    out_of = {name: int(figures[name].counted.sum()) for name in BY_LAB}
     return {
         "n": len(answers.rows),
-        "people": len({row.subject for row in answers.rows}),
-        **{name: _share(flags[name]) for name in BY_LAB},
-        "counts": {name: [int(flags[name].sum()), len(flags[name])] for name in BY_LAB},
-    }
-
-
-def _both_errors(answers: Answers) -> dict[str, Array]:
-    """Whether each ill, and each well, recording got the opposite answer. Declining is no error."""
-    if not answers.healthy:
-        return dict.fromkeys(("ill_called_well", "well_called_ill"), np.zeros(0, bool))
-    healthy = np.isin(answers.classes, answers.healthy)
-    is_well, called_well = healthy[answers.truth], healthy[answers.top]
-    return {
-        "ill_called_well": (answers.answered & called_well)[~is_well],
-        "well_called_ill": (answers.answered & ~called_well)[is_well],
+        "people": len(set(answers.subjects)),
+        **shares,
+        "counts": {name: [round((shares[name] or 0) * n), n] for name, n in out_of.items()},
     }
 
 
 def _share(flags: Array) -> float | None:
     return float(flags.mean()) if len(flags) else None
-
-
-def _accuracy_by(groups: Sequence[str], right: Array) -> dict[str, dict[str, Any]]:
-    names, index = np.unique(groups, return_inverse=True)
-    counts, hits = np.bincount(index), np.bincount(index, right)
-    table = {
-        str(name): {"n": int(count), "accuracy": hit / count}
-        for name, count, hit in zip(names, counts, hits, strict=True)
-        if name
-    }
-    return dict(sorted(table.items(), key=lambda item: natural_order(item[0])))
-
-
-def _interval(per_subject: dict[str, dict[str, Any]]) -> list[float] | None:
-    """95%, by resampling whole subjects: one person's walks are not independent."""
-    if len(per_subject) < LEAST_SUBJECTS_FOR_INTERVAL:
-        return None
-    counts, shares = np.array([(each["n"], each["accuracy"]) for each in per_subject.values()]).T
-    draws = np.random.default_rng(0).integers(len(counts), size=(BOOTSTRAP_DRAWS, len(counts)))
-    means = (counts * shares)[draws].sum(1) / counts[draws].sum(1)
-    return np.quantile(means, [0.025, 0.975]).tolist()

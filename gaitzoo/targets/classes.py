@@ -6,18 +6,23 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from gaitzoo.data.dataset import Row
 from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.base import UNFAMILIAR, Decision, Part, Target, described
-from gaitzoo.targets.calibration import Calibration
-from gaitzoo.targets.outputs import Outputs
+from gaitzoo.targets.calibration import Calibration, Declining, HeldOut, fit_temperature, log_loss
+from gaitzoo.targets.class_statistics import statistics
+from gaitzoo.targets.intervals import Statistic
+from gaitzoo.targets.outputs import Outputs, class_prototypes, distance_to_class
 
 if TYPE_CHECKING:  # an export decodes without torch
     from torch import Tensor, nn
 
+PROTOTYPE_ROWS = 200  # of each class: enough for a mean
+
 
 @dataclass(frozen=True)
-class Classes(Target):
+class Classes(Target[Answers]):
     """One of several named classes for each recording.
 
     Attributes:
@@ -29,7 +34,10 @@ class Classes(Target):
         class_weights: Set by `weighted_for`. With none, every sample counts the same.
     """
 
-    names: Sequence[str]
+    name = "classes"
+    main_score = "balanced_accuracy"
+
+    names: Sequence[str] = ()
     healthy: Sequence[str] = ()
     mirrored: Sequence[int] | None = None
     balanced: bool = True
@@ -47,6 +55,15 @@ class Classes(Target):
         """Each label's place among the classes, or -1 for one that is none of them."""
         places = {name: place for place, name in enumerate(self.names)}
         return np.array([places.get(label, -1) for label in labels], int)
+
+    def is_known(self, truth: Any) -> Any:
+        return truth >= 0
+
+    def as_truth(self, labels: Tensor) -> Tensor:
+        return labels.long()
+
+    def strata(self, rows: Sequence[Row], most: int) -> Sequence[Row]:
+        return rows
 
     def head(self, features: int) -> nn.Module:
         from torch import nn
@@ -77,8 +94,32 @@ class Classes(Target):
 
         return cross_entropy(logits, truth, reduction="none", label_smoothing=smoothing)
 
+    def misses(self, logits: Tensor, truth: Tensor) -> Tensor:
+        return (logits.argmax(1) != truth).float()
+
+    def votes(self, logits: Tensor) -> Tensor:
+        """Log probabilities, so that their mean can be calibrated."""
+        return logits.log_softmax(1)
+
     def batch_metrics(self, logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
         return {"accuracy": (logits.argmax(1) == truth).float().mean()}
+
+    def prototype_rows(self, rows: Array, truth: Array) -> Array:
+        return np.concatenate([rows[truth == k][:PROTOTYPE_ROWS] for k in range(self.size)])
+
+    def prototypes(self, embeddings: Array, truth: Array) -> Array:
+        """(classes, features): each class's mean embedding."""
+        return class_prototypes(embeddings, truth, self.size)
+
+    def distances(self, prototypes: Array, logits: Array, embeddings: Array) -> Array:
+        return distance_to_class(prototypes, logits, embeddings)
+
+    def calibrate(self, held: HeldOut, asked: Declining, enough: bool) -> Calibration:
+        return Calibration.fit(held, asked, enough)
+
+    def held_out_loss(self, held: HeldOut) -> float:
+        """The log loss, once calibrated. On few walks it is steadier than a count of errors."""
+        return log_loss(held)(fit_temperature(held))
 
     def decode(self, outputs: Outputs, calibration: Calibration, floors: Array) -> list[Decision]:
         decisions = self._decide(outputs.logits, outputs.distances, calibration, floors)
@@ -91,6 +132,36 @@ class Classes(Target):
             spans = outputs.part_spans[own].round(1).tolist()
             decisions[index] = self._changing_walk(decisions[index], pieces, spans, least)
         return decisions
+
+    def distance_of_export(self, calibration: Calibration, one: Array, other: Array) -> float:
+        """In a probability."""
+        return float(
+            np.abs(calibration.probabilities(one) - calibration.probabilities(other)).max()
+        )
+
+    def answers(self, rows: list[Row], decisions: Sequence[Decision], folds: list[str]) -> Answers:
+        probabilities = np.array([decision.probabilities for decision in decisions])
+        reasons = [decision.reason for decision in decisions]
+        return Answers(rows, list(self.names), probabilities, reasons, folds, self.healthy)
+
+    def baselines(self, answers: Answers) -> dict[str, list[Answers]]:
+        def always(label: int) -> Answers:
+            sure = np.arange(len(answers.classes)) == label
+            probabilities = np.broadcast_to(sure, answers.probabilities.shape)
+            return replace(answers, probabilities=probabilities, reasons=[None] * len(answers.rows))
+
+        tested, counts = np.unique(answers.truth, return_counts=True)
+        return {
+            "Always the commonest class": [always(tested[counts.argmax()])],
+            "Guessing": [always(label) for label in tested],
+        }
+
+    def statistics(self, answers: Answers) -> dict[str, Statistic]:
+        return statistics(answers)
+
+    def main_terms(self, answers: Answers) -> Array:
+        tested, of_row, counts = np.unique(answers.truth, return_inverse=True, return_counts=True)
+        return answers.right / counts[of_row] / len(tested)
 
     def score(self, answers: Answers) -> dict[str, Any]:
         from gaitzoo.targets.class_scores import score  # it needs torch

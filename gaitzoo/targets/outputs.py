@@ -1,5 +1,6 @@
 """The one table of outputs: a line for each recording, pooled from its samples'."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
@@ -20,8 +21,8 @@ class Outputs:
     A recording whose top class changes as it goes also has a line for each of its parts.
 
     Attributes:
-        logits: (recordings, classes), the mean over each recording's samples.
-        distances: Each recording's distance from the prototype of its top class.
+        logits: (recordings, outputs), the mean over each recording's samples.
+        distances: Each recording's distance from the model's prototypes.
         embeddings: (recordings, features).
         part_owners: The recording that each part belongs to, counted from 0.
         part_spans: (parts, 2), each part's start and end in seconds.
@@ -44,7 +45,7 @@ class Outputs:
         embeddings: Array,
         counts: Array,
         spans: Array,
-        prototypes: Array,
+        distances: Callable[[Array, Array], Array],
         shortest_part: float = SHORTEST_PART,
     ) -> Self:
         """Pool the outputs of consecutive recordings' samples.
@@ -54,7 +55,7 @@ class Outputs:
             embeddings: (samples, features).
             counts: How many of the samples each recording has.
             spans: (samples, 2), the seconds that each sample stands for; NaN where it has none.
-            prototypes: (classes, features), each class's mean embedding.
+            distances: From logits and embeddings, how far each lies from the model's prototypes.
             shortest_part: The seconds that a run of one class must last to be a part.
         """
         owners, parts = [], []
@@ -71,12 +72,12 @@ class Outputs:
         whole_logits, whole_embeddings = pool(logits, counts), pool(embeddings, counts)
         return cls(
             whole_logits,
-            distance_to_class(prototypes, whole_logits, whole_embeddings),
+            distances(whole_logits, whole_embeddings),
             whole_embeddings,
             np.array(owners, int),
             np.reshape([(spans[at[0], 0], spans[at[-1], 1]) for at in parts], (-1, 2)),
             of_parts(logits),
-            distance_to_class(prototypes, of_parts(logits), of_parts(embeddings)),
+            distances(of_parts(logits), of_parts(embeddings)),
         )
 
 

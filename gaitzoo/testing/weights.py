@@ -30,6 +30,11 @@ def check_weights(name: str, example: str | Path | dict[str, Any], **reading: An
         is_tagged = name.startswith(prefix) and name != prefix
         expect(is_tagged or model.config.model == FUSED, f"its name is not '{prefix}' and a tag")
         first, second = (model.predict(example, **reading) for _ in range(2))
+        if model.config.target == "score":
+            expect(first.value is not None, f"it does not answer its example: {first.reason}")
+            repeats = math.isclose(first.value, second.value, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+            expect(repeats, "its answer depends on chance")
+            return
         shares = first.probabilities
         expect(shares, f"it does not score its example: {first.reason}")
         expect(set(shares) == set(model.classes), "it does not score each of its classes")

@@ -1,5 +1,6 @@
 """The one DataModule: rows, split by a protocol, preprocessed for a model, cached and batched."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,7 +15,6 @@ from gaitzoo.core.settings import validate
 from gaitzoo.core.simulated import NOTICE
 from gaitzoo.data.balance import balanced_weights
 from gaitzoo.data.dataset import Row
-from gaitzoo.data.names import check_labels
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, Protocol
 from gaitzoo.data.sources import as_path, open_source
@@ -22,11 +22,13 @@ from gaitzoo.models.base import GaitModel
 from gaitzoo.readers import Reading
 from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
-from gaitzoo.targets.classes import Classes
+from gaitzoo.targets.base import Target
+from gaitzoo.targets.choosing import TargetSettings, make_target
 from gaitzoo.training.encoding import EncodedSamples
-from gaitzoo.training.sidedness import check_mirror
+from gaitzoo.training.recipe import as_section
+from gaitzoo.training.sidedness import check_mirror, check_mirror_of_score
 
-SMALLEST_BATCH = 8  # that `least_batches` may ask for: BatchNorm needs a few samples
+SMALLEST_BATCH = 32  # that `least_batches` may ask for: less makes BatchNorm and each step noisy
 WEIGHT_WITHOUT_A_LABEL = 0.2  # of such rows together, against one class: a guess teaches less
 
 
@@ -34,11 +36,13 @@ class GaitDataModule(LightningDataModule):
     """Serves one fold to whichever model the Trainer holds. `create_datamodule` makes one.
 
     Attributes:
-        classes: The labels, in the order of the model's logits.
+        classes: The labels, in the order of the model's logits; or a score's grades.
+        target: What they are labels of.
         simulated: Whether gaitzoo's simulator made the recordings.
         prepared: The rows' samples, once it has been set up for a model.
         fold: Which rows train, validate and test, likewise.
-        least_batches: In an epoch. A small data set gets smaller batches to make so many.
+        least_batches: In an epoch. A small data set gets smaller batches to make so many, and
+            if that is not enough, is shown several times over.
         draws: The samples in an epoch, drawn evenly from classes, labs and people. With 0, an
             epoch has every sample once.
     """
@@ -47,6 +51,7 @@ class GaitDataModule(LightningDataModule):
         self,
         rows: Sequence[Row],
         *,
+        target: Target[Any] | None = None,
         protocol: Protocol | None = None,
         reading: Reading | None = None,
         batch_size: int = 32,
@@ -57,17 +62,18 @@ class GaitDataModule(LightningDataModule):
     ) -> None:
         super().__init__()
         self.protocol, self.reading = protocol or Protocol(), reading or Reading()
-        self.rows, self.classes = rows, self.protocol.classes(rows)
+        self.target = target or make_target("classes", self.protocol.classes(rows))
+        self.rows, self.classes = rows, list(self.target.names)
         self.batch_size, self.workers, self.seed, self.model = batch_size, workers, seed, model
         self.prepared: Prepared | None = None
         self.fold: Fold | None = None
-        self.target, self.simulated = Classes(self.classes), simulated
+        self.simulated = simulated
         self.least_batches = self.draws = 0
 
     @property
     def num_classes(self) -> int:
-        """How many classes a model for this data needs."""
-        return len(self.classes)
+        """How many classes a model for this data needs: 1 for a score."""
+        return self.target.size
 
     def setup(self, stage: str | None = None) -> None:
         """Preprocess and split the rows for the Trainer's model."""
@@ -80,8 +86,14 @@ class GaitDataModule(LightningDataModule):
         """The samples and the fold for a model, which are made if its input is a new one.
 
         Raises:
-            GaitzooError: If it has another number of classes, or a mirror would confuse two.
+            GaitzooError: If it has another target or number of classes, or a mirror would confuse
+                two of them.
         """
+        if model.target.name != self.target.name:
+            raise GaitzooError(
+                f"The data's target is '{self.target.name}' and the model's "
+                f"'{model.target.name}': create both with the same target=."
+            )
         if model.target.size != self.num_classes:
             raise GaitzooError(
                 f"The data has {self.num_classes} classes and the model {model.target.size}: "
@@ -90,8 +102,10 @@ class GaitDataModule(LightningDataModule):
         other_input = self.model and self.model.input != model.input
         if not (self.prepared and self.fold) or other_input:
             prepared = prepare(self.rows, model.input, self.reading)
-            fold = self.protocol.split(prepared.rows, self.seed)[0]
-            if model.target.can_mirror:
+            fold = self.protocol.split(self.strata(prepared), self.seed)[0]
+            if model.target.can_mirror and self.target.name == "score":
+                check_mirror_of_score(prepared, fold, self.target, model.input, column="")
+            elif model.target.can_mirror:
                 twins = model.target.mirror_truth(torch.arange(self.num_classes)).tolist()
                 check_mirror(prepared, [fold], self.protocol, model.input, twins, self.classes)
             self.prepared, self.fold = prepared, fold
@@ -100,19 +114,25 @@ class GaitDataModule(LightningDataModule):
         self.model = model
         return self.prepared, self.fold
 
+    def strata(self, prepared: Prepared) -> Sequence[Row]:
+        """The usable rows, labelled with the groups that the split shares out."""
+        return self.target.strata(prepared.rows, self.protocol.most_bands)
+
     def train_dataloader(self) -> DataLoader[Any]:
         """Shuffled batches of the training rows, in an order that the seed and the epoch set."""
         split = self._split("train")
         assert self.model
+        by_steps = self.model.learns_by_steps
         chances = self._chances(split) if self.draws else None
-        if chances is None:
+        if chances is None or self.target.name == "score":  # drawn classes are even already
             self.model.weigh_samples(split.labels)
         samples = self.draws or len(split)
         trainer = self.trainer
         # Every process builds the same order and takes its own share of it.
         share = (trainer.global_rank, trainer.world_size) if trainer else (0, 1)
         size = min(self.batch_size, max(SMALLEST_BATCH, samples // max(self.least_batches, 1)))
-        batches = ShuffledBatches(samples, size, self.seed, *share, chances)
+        passes = math.ceil(self.least_batches / math.ceil(samples / size)) if by_steps else 1
+        batches = ShuffledBatches(samples, size, self.seed, *share, chances, max(passes, 1))
         # On resuming, Lightning starts to iterate before it says which epoch this is.
         batches.set_epoch(trainer.current_epoch if trainer else 0)
         return self._loader(split, batches)
@@ -136,14 +156,15 @@ class GaitDataModule(LightningDataModule):
         labels = self.target.encode([row.label for row in self.prepared.rows])
         rows = getattr(self.fold, part)
         if part == "train" and not self.model.learns_without_labels:
-            rows = [index for index in rows if labels[index] >= 0]
+            rows = [index for index in rows if self.target.is_known(labels[index])]
         return EncodedSamples(self.model, self.prepared, rows, part == "train", labels)
 
     def _chances(self, split: EncodedSamples) -> Array:
         """How likely each training sample is to be drawn. A long walk counts as a short one."""
         assert self.prepared
         owners, of_sample = np.unique(split.rows, return_inverse=True)
-        rows = [self.prepared.rows[index] for index in owners]
+        strata = self.strata(self.prepared)
+        rows = [strata[index] for index in owners]
         weights = balanced_weights(rows) / self.prepared.counts[owners]
         weights[[not row.label for row in rows]] *= WEIGHT_WITHOUT_A_LABEL
         chances = np.tile(weights[of_sample], len(split) // len(split.rows))  # for each copy
@@ -169,13 +190,14 @@ class ShuffledBatches(DistributedSampler[Array]):
     DistributedSampler, it tells Lightning that each process already has its own share.
 
     Args:
-        samples: In an epoch.
+        samples: In a pass.
         size: Of a batch.
         seed: Sets the order.
         rank: This process's number.
         world: How many processes there are.
         chances: How likely each sample of the data set is to be drawn. Without them, each comes
-            once in an epoch.
+            once in a pass.
+        passes: Over the samples in an epoch, each in an order of its own.
     """
 
     def __init__(
@@ -186,22 +208,24 @@ class ShuffledBatches(DistributedSampler[Array]):
         rank: int = 0,
         world: int = 1,
         chances: Array | None = None,
+        passes: int = 1,
     ) -> None:
-        self.chances = chances
+        self.chances, self.passes = chances, passes
         self.samples, self.seed, self.rank, self.world = samples, seed, rank, world
         self.steps = max(1, min(-(-samples // (size * world)), samples // (2 * world)))
         self.epoch = 0
 
     def __len__(self) -> int:
-        return self.steps
+        return self.steps * self.passes
 
     def __iter__(self) -> Iterator[Array]:
         rng = np.random.default_rng([self.seed, self.epoch])
-        if self.chances is None:
-            order = rng.permutation(self.samples)
-        else:
-            order = rng.choice(len(self.chances), self.samples, p=self.chances)
-        return iter(np.array_split(order, self.steps * self.world)[self.rank :: self.world])
+        for _ in range(self.passes):
+            if self.chances is None:
+                order = rng.permutation(self.samples)
+            else:
+                order = rng.choice(len(self.chances), self.samples, p=self.chances)
+            yield from np.array_split(order, self.steps * self.world)[self.rank :: self.world]
 
 
 def create_datamodule(
@@ -209,6 +233,7 @@ def create_datamodule(
     root: Any = None,
     *,
     model: GaitModel | None = None,
+    target: str | dict[str, Any] = "classes",
     protocol: str | dict[str, Any] = "holdout",
     reading: dict[str, Any] | None = None,
     batch_size: int = 32,
@@ -223,6 +248,7 @@ def create_datamodule(
         root: Its folder, or a manifest as a file or a pandas DataFrame. With none, a simulated
             cohort is served.
         model: The model to serve outside a Trainer, which settles the preprocessing.
+        target: `"classes"` or `"score"`, or a recipe's `target` section.
         protocol: A protocol's name, or its settings.
         reading: Reading options, such as `{"fps": 25}`.
         batch_size: Samples in a batch.
@@ -236,11 +262,12 @@ def create_datamodule(
     source = open_source(name, None if root is None else as_path(root), settings)
     if source.simulated:
         console.print(NOTICE)
-    chosen = {"name": protocol} if isinstance(protocol, str) else protocol
-    split_by = validate(Protocol, chosen, "the protocol")
-    check_labels(source.rows, split_by.is_identity(source.rows))
+    split_by = validate(Protocol, as_section("protocol", protocol), "the protocol")
+    learnt = validate(TargetSettings, as_section("target", target), "the target")
+    learnt.check(source.rows, split_by)
     return GaitDataModule(
         source.rows,
+        target=make_target(learnt.name, learnt.labels(source.rows, split_by)),
         protocol=split_by,
         reading=reading_options(reading or {}),
         batch_size=batch_size,

@@ -1,75 +1,78 @@
 """A recipe applied to its data: models trained on folds, and their outputs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
+from typing import Any, Self
 
 import torch
 
 from gaitzoo.core.errors import GaitzooError
-from gaitzoo.data.names import check_labels
-from gaitzoo.data.prepared import prepare
+from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, without_unlabelled_of_held_out
-from gaitzoo.data.sources import open_source
-from gaitzoo.data.video_poses import is_footage
+from gaitzoo.data.sources import Source, open_source
 from gaitzoo.evaluation.held_out import saves_all_data_model, with_enough_held_out
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.inference.bundle import read_config, read_tensors
 from gaitzoo.inference.loading import find_bundle
-from gaitzoo.inference.pretrained import starting_input, starting_weights
 from gaitzoo.inference.state import start_from
-from gaitzoo.inputs import SkeletonWindows
+from gaitzoo.inputs import Input
 from gaitzoo.models.base import GaitModel
-from gaitzoo.models.factory import build_model, has_mirror, model_input, model_settings
+from gaitzoo.models.factory import build_model, has_mirror, model_input
 from gaitzoo.models.gradient import Classifier
 from gaitzoo.models.pretraining import Pretraining
 from gaitzoo.models.skeleton import windows_of
 from gaitzoo.recordings import Array
-from gaitzoo.targets.classes import Classes
+from gaitzoo.targets.choosing import make_target
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.fitting import fit
-from gaitzoo.training.recipe import Named, Recipe
+from gaitzoo.training.recipe import Recipe
+from gaitzoo.training.resolving import candidates, with_choice
 from gaitzoo.training.row_scorer import RowScorer
-from gaitzoo.training.sidedness import check_mirror
+from gaitzoo.training.sidedness import check_mirror, check_mirror_of_score
 
 
-def resolve(recipe: Recipe) -> Recipe:
-    """The recipe with the model's and the input's defaults written out. Video makes it 2D."""
-    name, settings, input = recipe.model.name, recipe.model.settings, recipe.input
-    if recipe.weights:
-        _, start = starting_weights(recipe.weights)
-        if start.model != name:
-            raise GaitzooError(f"{recipe.weights} are weights of {start.model}, not of {name}.")
-        settings, input = start.parameters | settings, starting_input(start, input).model_dump()
-    elif "dimensions" not in input and _learns_from_video(recipe):
-        input = input | {"dimensions": 2}
-    model = Named(name=name, **model_settings(name, settings))
-    input = model_input(name, input).model_dump(mode="json")
-    # As a run stores them, where a mix's numbered labels are text, so that it can resume.
-    as_stored = recipe.data.model_dump(mode="json", include=set(recipe.data.settings))
-    data = recipe.data.model_copy(update=as_stored)
-    return recipe.model_copy(update={"model": model, "input": input, "data": data})
+def source_of(recipe: Recipe) -> Source:
+    """A resolved recipe's rows.
 
-
-def _learns_from_video(recipe: Recipe) -> bool:
-    """Whether a model of skeleton windows is given nothing but videos, whose poses are 2D."""
+    Raises:
+        GaitzooError: If there are none, or their labels do not suit its target.
+    """
     data = recipe.data
-    input = model_input(recipe.model.name, recipe.input)
-    if data.root is None or not isinstance(input, SkeletonWindows):
-        return False
-    rows = open_source(data.name, data.root, data.settings).rows
-    present = (row for row in rows if row.path.exists())
-    are_videos = (is_footage(row.path, row.options(recipe.reading)) for row in present)
-    return next(are_videos, False) and all(are_videos)
+    if data.root is None and not data.demo:
+        raise GaitzooError("This recipe is for real data: give its folder with --data.")
+    source = open_source(data.name, data.root, data.settings, _input_of(recipe).demo)
+    recipe.target.check(source.rows, recipe.protocol)
+    return source
+
+
+def prepare_each(recipe: Recipe, source: Source) -> list[Prepared]:
+    """The source's samples under the recipe's input, or under each that it chooses among."""
+    if any(key.startswith("input.") for key in recipe.choices):
+        inputs = [_input_of(with_choice(recipe, choice)) for choice in candidates(recipe)]
+    else:
+        inputs = [_input_of(recipe)]
+    return [prepare(source.rows, input, recipe.reading) for input in inputs]
+
+
+def _input_of(recipe: Recipe) -> Input:
+    return model_input(recipe.model.name, recipe.input)
 
 
 class Experiment:
     """A resolved recipe with its data read, checked and split.
 
+    Args:
+        recipe: What to do.
+        left_out: Recordings not to use, as paths with the reason for each.
+
     Attributes:
         rows: The usable rows, whose samples are in `prepared`.
-        classes: The labels to train on.
-        labels: Each row's class, as an index; -1 with no label, and for gallery and probe people.
+        classes: The labels to train on; for a score, its grades if it has any.
+        target: What is learnt.
+        labels: Each row's truth. It is unknown with no label, and for gallery and probe people.
+        strata: The rows, labelled with the groups that a split shares out.
         identity: Whether the label is the person.
         folds: The split.
         saves_all_data: Whether the saved model is trained on every row.
@@ -77,29 +80,68 @@ class Experiment:
         healthy: The classes that mean that nothing is wrong.
     """
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe, protocol, data = recipe, recipe.protocol, recipe.data
-        self.input = model_input(recipe.model.name, recipe.input)
-        if data.root is None and not data.demo:
-            raise GaitzooError("This recipe is for real data: give its folder with --data.")
-        self.source = open_source(data.name, data.root, data.settings, self.input.demo)
-        self.identity = protocol.is_identity(self.source.rows)
-        check_labels(self.source.rows, self.identity)
-        self.prepared = prepare(self.source.rows, self.input, recipe.reading)
+    def __init__(self, recipe: Recipe, left_out: Mapping[str, str] | None = None) -> None:
+        self.recipe, self.input, protocol = recipe, _input_of(recipe), recipe.protocol
+        self.source = source_of(recipe)
+        self.prepared = self._usable(dict(left_out or {}))
         self.rows = self.prepared.rows
-        self.classes = protocol.classes(self.rows)
-        self.labels = Classes(self.classes).encode([row.label for row in self.rows])
-        folds = protocol.split(self.rows, recipe.seed)
-        self.folds = with_enough_held_out(self.rows, folds, protocol, recipe.seed)
-        self.saves_all_data = saves_all_data_model(self.rows, folds, protocol)
-        self.mirror = recipe.mirrored_classes(self.classes)
-        if self.mirror and has_mirror(self.input):
-            check_mirror(self.prepared, folds, protocol, self.input, self.mirror, self.classes)
+        recipe.target.check(self.rows, protocol)  # again, since some may have been unusable
+        self.classes = recipe.target.labels(self.rows, protocol)
         self.start = find_bundle(recipe.weights) if recipe.weights else None
         self.parent = read_config(self.start) if self.start else None
         inherited = self.parent.healthy if self.parent else []
         self.healthy = recipe.healthy_classes(self.classes, inherited)
-        recipe.pretraining.check(self.input, self.healthy)
+        self.mirror = recipe.mirrored_classes(self.classes)
+        self.target = make_target(recipe.target.name, self.classes, self.healthy)
+        self.labels = self.target.encode([row.label for row in self.rows])
+        self.strata = self.target.strata(self.rows, protocol.most_bands)
+        self.identity = protocol.is_identity(self.target.strata(self.source.rows, 1))
+
+        folds = protocol.split(self.strata, recipe.seed)
+        self.folds = with_enough_held_out(self.strata, folds, protocol, recipe.seed)
+        self.saves_all_data = saves_all_data_model(self.rows, folds, protocol)
+        if self.mirror and has_mirror(self.input):
+            self._check_mirror(folds, self.mirror)
+        recipe.pretraining.check(self.input, self.target)
+
+    def _usable(self, left_out: dict[str, str]) -> Prepared:
+        """The samples of the rows that every input to choose from can use."""
+        each = prepare_each(self.recipe, self.source)
+        for prepared in each:
+            left_out = prepared.skipped | left_out
+        rows = [row for row in self.source.rows if str(row.path) not in left_out]
+        if not rows:
+            raise GaitzooError("No recording can be used by all of the models or inputs.")
+        usable = each[0]
+        if len(rows) < len(usable.rows):
+            usable = prepare(rows, self.input, self.recipe.reading)
+        usable.skipped = left_out
+        return usable
+
+    def _check_mirror(self, folds: list[Fold], mirrored: list[int]) -> None:
+        if self.target.name == "score":
+            column = self.recipe.data.settings.get("label", "")
+            check_mirror_of_score(self.prepared, folds[0], self.target, self.input, column)
+        else:
+            protocol = self.recipe.protocol
+            check_mirror(self.prepared, folds, protocol, self.input, mirrored, self.classes)
+
+    def with_seed(self, seed: int) -> Self:
+        """This experiment, on the same rows and folds, with other random numbers in training."""
+        other = copy(self)
+        other.recipe = self.recipe.model_copy(update={"seed": seed})
+        return other
+
+    def with_choice(self, choice: Mapping[str, Any]) -> Self:
+        """This experiment, on the same rows and folds, with one value of each listed setting."""
+        other = copy(self)
+        other.recipe = with_choice(self.recipe, choice)
+        other.input = _input_of(other.recipe)
+        if other.input != self.input:
+            other.prepared = prepare(self.rows, other.input, self.recipe.reading)
+            other.prepared.skipped = self.prepared.skipped
+        other.recipe.pretraining.check(other.input, self.target)
+        return other
 
     def new_model(self) -> GaitModel:
         """The model before training: seeded, and with the starting weights."""
@@ -107,7 +149,8 @@ class Experiment:
         torch.manual_seed(recipe.seed)
         model = build_model(
             recipe.model.name,
-            len(self.classes),
+            self.target.size,
+            target=self.target.name,
             input=self.input,
             optimizer=recipe.optimizer,
             mirror=self.mirror or False,
@@ -115,7 +158,9 @@ class Experiment:
             settings=recipe.model.settings,
         )
         if self.start and self.parent:
-            same_classes = self.parent.classes == self.classes
+            # Two scores are seldom on one scale, even if their grades are alike.
+            are_classes = self.parent.target == self.target.name == "classes"
+            same_classes = are_classes and self.parent.classes == self.classes
             start_from(model, self.parent, read_tensors(self.start, self.parent), same_classes)
         return model
 
@@ -124,6 +169,7 @@ class Experiment:
         model, trainer = self.new_model(), self.recipe.trainer
         data = GaitDataModule(
             self.rows,
+            target=self.target,
             protocol=self.recipe.protocol,
             batch_size=trainer.batch_size,
             workers=trainer.workers,
@@ -157,7 +203,7 @@ class Experiment:
         model.pretraining = None
 
     def prototypes(self, model: GaitModel, rows: list[int]) -> Array:
-        """(classes, features): each class's mean embedding among these rows."""
+        """What a bundle keeps of these rows' embeddings."""
         return RowScorer(model, self.prepared, self.labels).prototypes(rows)
 
     def outputs(self, model: GaitModel, rows: list[int], prototypes: Array) -> RowOutputs:
@@ -165,3 +211,11 @@ class Experiment:
         matches_embeddings = self.recipe.protocol.name == "gallery-probe"
         scorer = RowScorer(model, self.prepared, self.labels)
         return scorer.outputs(rows, prototypes, matches_embeddings)
+
+    def outputs_if_held_out(
+        self, side: list[int], held: list[int], folder: Path, title: str
+    ) -> RowOutputs:
+        """The outputs for some rows of a training side, by a model that is trained on the rest."""
+        train = sorted(set(side) - set(held))
+        model = self.train(Fold("inner", train, held, []), folder, title)
+        return self.outputs(model, held, self.prototypes(model, train))

@@ -26,6 +26,7 @@ from gaitzoo.training.recipe import Recipe
 from gaitzoo.training.wandb_log import curve_loggers
 
 CHECKPOINT = "last.ckpt"
+REFIT = "refit"  # the folder of a fold's second training, with its validation rows
 VALIDATIONS = 2  # in a fit. They only draw a curve: nothing is chosen by them
 
 

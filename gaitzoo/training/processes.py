@@ -1,6 +1,6 @@
 """How the processes of a distributed run agree on who writes, and where.
 
-Each process has a rank. All of them train, and the one of rank 0 also scores, writes and logs.
+Each process has a rank. All of them train, and the one of rank 0 also writes and logs.
 Lightning starts the others by running the user's script again from the top. Each of them makes the
 same calls to `train` as rank 0, and must be given the same folder for each.
 """

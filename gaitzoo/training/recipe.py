@@ -16,8 +16,11 @@ from gaitzoo.models.pretraining import PretrainingSettings
 from gaitzoo.models.task import Optimizer
 from gaitzoo.readers import Reading
 from gaitzoo.targets.calibration import Declining
+from gaitzoo.targets.choosing import TargetSettings
 
 MOST_DRAWS = 10**7  # in an epoch, whose order is held in memory
+MOST_LEAST_BATCHES = 10**5  # likewise
+ANY_LAYOUT = "auto"  # in the place of a data set's name: whichever the data turns out to be
 
 
 class Named(Settings):
@@ -44,7 +47,8 @@ class Trainer(Settings):
 
     max_epochs: int = Field(10, ge=1)
     batch_size: int = Field(32, ge=2)
-    least_batches: int = Field(0, ge=0)  # in an epoch: a small data set gets smaller ones
+    # In an epoch. A small data set gets smaller batches, and is then shown several times over.
+    least_batches: int = Field(0, ge=0, le=MOST_LEAST_BATCHES)
     # Samples in an epoch, drawn evenly from classes, labs and people. With 0, each comes once.
     draws: int = Field(0, ge=0, le=MOST_DRAWS)
     workers: int = Field(0, ge=0)
@@ -77,6 +81,7 @@ class Recipe(Settings):
     model: Named
     weights: str | None = None  # a model to start from
     data: Data
+    target: TargetSettings = TargetSettings()
     reading: Reading = Reading()
     input: dict[str, Any] = {}
     # True, False, or the labels that a mirror exchanges, such as {left_load: right_load}.
@@ -92,6 +97,8 @@ class Recipe(Settings):
     optimizer: Optimizer = Optimizer()
     trainer: Trainer = Trainer()
     card: Card = Card()
+    # The settings that were given a list of values, by their dotted keys. Each fold chooses.
+    choices: dict[str, list[Any]] = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -118,6 +125,12 @@ class Recipe(Settings):
         """The class that each class becomes in a mirror; None if walks are not mirrored."""
         if self.mirror is False:
             return None
+        if self.target.name == "score":
+            if self.mirror is not True:
+                raise GaitzooError(
+                    "A score has no labels to exchange: set mirror to true or false."
+                )
+            return [0]
         pairs = {} if self.mirror is True else self.mirror
         twins = pairs | {right: left for left, right in pairs.items()}
         for label in twins.keys() - set(classes):
@@ -125,26 +138,42 @@ class Recipe(Settings):
         return [classes.index(twins.get(label, label)) for label in classes]
 
 
-def _section(key: str, value: Any) -> Any:
-    named = key in ("model", "data", "protocol", "optimizer")
+def as_section(key: str, value: Any) -> Any:
+    """A key's value in full: a bare name stands for a section with only that `name`."""
+    named = key in ("model", "data", "target", "protocol", "optimizer")
     return {"name": value} if named and isinstance(value, str) else value
 
 
 def _in_sections(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _section(key, value) for key, value in values.items()}
+    return {key: as_section(key, value) for key, value in values.items()}
 
 
 def load_recipe(
     recipe: str | Path | Mapping[str, Any], changes: Mapping[str, Any] | None = None
 ) -> Recipe:
     """Read a recipe by path or by name, and apply `changes`, whose keys are dotted."""
+    return validate(Recipe, *recipe_values(recipe, changes or {}))
+
+
+def recipe_values(
+    recipe: str | Path | Mapping[str, Any], changes: Mapping[str, Any]
+) -> tuple[dict[str, Any], str]:
+    """A changed recipe's keys before they are checked, and what a message calls the recipe."""
     if isinstance(recipe, Mapping):
         values, where = _extended(dict(recipe), Path(), ()), "the recipe"
     else:
         values, where = _read(find_recipe(recipe), ()), str(recipe)
-    for key, value in (changes or {}).items():
-        values = _changed(values, key.lower().split("."), value)
-    return validate(Recipe, values, where)
+    for key, value in changes.items():
+        values = with_key(values, key, value)
+    return values, where
+
+
+def with_key(values: dict[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """A recipe's keys with one setting changed, which is then no longer chosen from a list."""
+    key, changed = key.lower(), _changed(values, key.lower().split("."), value)
+    if isinstance(choices := changed.get("choices"), Mapping):
+        changed["choices"] = {name: own for name, own in choices.items() if name != key}
+    return changed
 
 
 def _read(path: Path, under: tuple[Path, ...]) -> dict[str, Any]:
@@ -176,7 +205,7 @@ def _changed(values: Any, keys: list[str], value: Any) -> Any:
     if not keys:
         return value
     values = dict(values) if isinstance(values, Mapping) else {}
-    inner = _section(keys[0], values.get(keys[0]))
+    inner = as_section(keys[0], values.get(keys[0]))
     if len(keys) == 1 and isinstance(value, str) and isinstance(inner, Mapping) and "name" in inner:
         return values | {keys[0]: {**inner, "name": value}}
     return values | {keys[0]: _changed(inner, keys[1:], value)}

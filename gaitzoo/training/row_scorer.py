@@ -1,6 +1,7 @@
 """A model that has just been trained, run on rows of its data set."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,10 +12,8 @@ from gaitzoo.inference.batches import SampleOutputs, forward_in_batches
 from gaitzoo.inference.engine import as_outputs
 from gaitzoo.models.base import GaitModel
 from gaitzoo.recordings import Array
-from gaitzoo.targets.outputs import Outputs, class_prototypes, pool
+from gaitzoo.targets.outputs import Outputs, pool
 from gaitzoo.training.encoding import EncodedSamples
-
-PROTOTYPE_ROWS = 200  # of each class: enough for a mean
 
 
 @dataclass(frozen=True)
@@ -32,13 +31,11 @@ class RowScorer:
     labels: Array
 
     def prototypes(self, rows: list[int]) -> Array:
-        """(classes, features): each class's mean embedding among these rows."""
-        classes = self.model.target.size
-        order = np.random.default_rng(0).permutation(rows)
-        by_class = [order[self.labels[order] == k][:PROTOTYPE_ROWS] for k in range(classes)]
-        chosen = sorted(np.concatenate(by_class).tolist())
+        """What a bundle keeps of these rows' embeddings, such as each class's mean."""
+        target, order = self.model.target, np.random.default_rng(0).permutation(rows)
+        chosen = sorted(target.prototype_rows(order, self.labels[order]).tolist())
         embeddings = pool(self._forward(chosen).embeddings, self.prepared.counts[chosen])
-        return class_prototypes(embeddings, self.labels[chosen], classes)
+        return target.prototypes(embeddings, self.labels[chosen])
 
     def outputs(self, rows: list[int], prototypes: Array, embeddings: bool = False) -> RowOutputs:
         """The outputs for these rows. Their embeddings, which are large, are kept only if asked."""
@@ -46,7 +43,8 @@ class RowScorer:
             return RowOutputs.none(self.model.target.size)
         of_samples, counts = self._forward(rows), self.prepared.counts[rows]
         spans = self.prepared.spans[self.prepared.samples_of(rows)]
-        outputs = Outputs.of_samples(*of_samples, counts, spans, prototypes)
+        distances = partial(self.model.target.distances, prototypes)
+        outputs = Outputs.of_samples(*of_samples, counts, spans, distances)
         if not embeddings:
             outputs = replace(outputs, embeddings=outputs.embeddings[:, :0])
         right = of_samples.logits.argmax(1) == np.repeat(self.labels[rows], counts)

@@ -11,8 +11,8 @@ from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError, unknown
 from gaitzoo.core.files import check_free
 from gaitzoo.core.settings import validate
-from gaitzoo.evaluation.held_out import LEAST_TO_CALIBRATE, are_enough
-from gaitzoo.evaluation.weighting import weighting_of
+from gaitzoo.data.scores import check_grades
+from gaitzoo.evaluation.held_out import LEAST_TO_CALIBRATE, are_enough, as_held_out
 from gaitzoo.inference.bundle import PROTOTYPES, Config, write_bundle
 from gaitzoo.inference.card import Provenance
 from gaitzoo.inference.domains import Domains
@@ -20,7 +20,7 @@ from gaitzoo.inference.state import config_of, tensors_of
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.optimizing import in_evaluation
 from gaitzoo.recordings import Array
-from gaitzoo.targets.calibration import Calibration, Declining, HeldOut
+from gaitzoo.targets.calibration import Declining
 from gaitzoo.training.datamodule import GaitDataModule
 from gaitzoo.training.row_scorer import RowScorer
 
@@ -34,6 +34,7 @@ def save(
     healthy: Sequence[str] | None = None,
     error_rate: float | None = None,
     unfamiliar_rate: float | None = None,
+    coverage: float | None = None,
 ) -> Path:
     """Write a trained model as a bundle, which `predict`, `evaluate` and `export` take.
 
@@ -42,7 +43,8 @@ def save(
     Args:
         model: From `create_model` or `load_from_checkpoint`.
         folder: A new or empty folder.
-        classes: The name of each of its logits. By default, those of `data`.
+        classes: The name of each of its logits, or a score's grades from the lowest if it has any.
+            By default, those of `data`.
         data: The DataModule that it was trained with. With it, the bundle is calibrated on the
             held-out rows, and declines unfamiliar recordings and other domains. Without it, the
             bundle declines only what is no walk, or is under the least probability.
@@ -51,6 +53,7 @@ def save(
         error_rate: The most that may get a wrong answer, as a share of new people's recordings.
             By default, as in a recipe's `declining`. It needs `data`.
         unfamiliar_rate: Likewise, the most that may be declined for their distance from a class.
+        coverage: Likewise, for a score, the share whose true score should lie in their interval.
 
     Returns:
         The folder.
@@ -64,7 +67,9 @@ def save(
     if not model.blueprint:
         raise GaitzooError("Only a model that gaitzoo.create_model made can be saved.")
     names = _class_names(model, classes, data)
-    declining = _declining(data, error_rate=error_rate, unfamiliar_rate=unfamiliar_rate)
+    declining = _declining(
+        data, error_rate=error_rate, unfamiliar_rate=unfamiliar_rate, coverage=coverage
+    )
     parent = Config(**model.parent) if model.parent else None
     if healthy is None:
         healthy = [name for name in names if parent and name in parent.healthy]
@@ -83,10 +88,12 @@ def save(
 def _class_names(
     model: GaitModel, classes: Sequence[str] | None, data: GaitDataModule | None
 ) -> list[str]:
-    if classes is None and data is None:
-        raise GaitzooError("Name the model's classes with classes=[...], or pass its data.")
     names = list(map(str, data.classes if data and classes is None else classes or ()))
-    if len(set(names)) != len(names) or len(names) != model.target.size:
+    if model.target.name == "score":
+        check_grades(names)
+    elif classes is None and data is None:
+        raise GaitzooError("Name the model's classes with classes=[...], or pass its data.")
+    elif len(set(names)) != len(names) or len(names) != model.target.size:
         raise GaitzooError(f"The model has {model.target.size} classes: give each its own name.")
     if data and names != data.classes and set(names) & set(data.classes):
         raise GaitzooError(f"The data's classes are, in order: {', '.join(data.classes)}.")
@@ -103,27 +110,28 @@ def _declining(data: GaitDataModule | None, **rates: float | None) -> Declining:
 def _uncalibrated(model: GaitModel) -> tuple[dict[str, Any], Array]:
     with torch.inference_mode():
         features = model.outputs(model.example(1))[1].shape[1]
-    return {"card": Provenance()}, np.zeros((model.target.size, features), np.float32)
+    nothing = model.target.prototypes(np.zeros((1, features), np.float32), np.zeros(1, int))
+    return {"card": Provenance()}, nothing
 
 
 def _calibrated(
     model: GaitModel, data: GaitDataModule, declining: Declining
 ) -> tuple[dict[str, Any], Array]:
     prepared, fold = data.prepared_for(model)
-    rows, unit = prepared.rows, data.protocol.unit(prepared.rows)
-    labels = data.target.encode([row.label for row in rows])
+    rows = data.strata(prepared)
+    unit = data.protocol.unit(rows)
+    labels = data.target.encode([row.label for row in prepared.rows])
     held = fold.validation
     if not are_enough(rows, held, fold.training_side, unit):
         held = held + fold.test
-    held = [index for index in held if labels[index] >= 0]  # gallery and probe have no class
+    # Gallery and probe have no class.
+    held = [index for index in held if data.target.is_known(labels[index])]
 
     scorer = RowScorer(model, prepared, labels)
     prototypes = scorer.prototypes(fold.train)
-    outputs = scorer.outputs(held, prototypes).outputs
-    weighting = weighting_of([rows[index] for index in held])
-    held_out = HeldOut(outputs.logits, labels[held], outputs.distances, weighting)
+    held_out = as_held_out(scorer.outputs(held, prototypes), rows, labels)
     enough = are_enough(rows, held, fold.training_side, unit)
-    calibration = Calibration.fit(held_out, declining, enough)
+    calibration = data.target.calibrate(held_out, declining, enough)
     if not enough:
         console.print(
             f"Only {len(held)} recordings are held out, and calibration takes {LEAST_TO_CALIBRATE} "

@@ -7,18 +7,20 @@ a mirror exchanges them.
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.cache import rows_at
 from gaitzoo.data.prepared import Prepared
-from gaitzoo.data.protocols import Fold, Protocol
-from gaitzoo.data.splitting import Indices, Unit
+from gaitzoo.data.protocols import Fold, Protocol, subject_of
+from gaitzoo.data.splitting import Indices, Unit, labelled
 from gaitzoo.inputs import Input
 from gaitzoo.recordings import Array
+from gaitzoo.targets.base import Target
 
 _SIDE_WORDS = (
     "l/r lt/rt lft/rgt lh/rh left/right links/rechts li/re gauche/droit gauche/droite "
@@ -94,6 +96,34 @@ def check_mirror(
             f"which would confuse them. Add to the recipe  mirror: {{{mend}}}  or  mirror: false"
             "  (create_model takes mirror= too)"
         )
+
+
+def check_mirror_of_score(
+    prepared: Prepared, fold: Fold, target: Target[Any], input: Input, column: str
+) -> None:
+    """Stop if a score belongs to one side, so that a mirrored walk would have another.
+
+    Args:
+        prepared: The samples.
+        fold: Its training side is looked at.
+        target: The score.
+        input: Knows how to mirror samples.
+        column: The manifest's name for the score.
+
+    Raises:
+        GaitzooError: With the mend.
+    """
+    halves = replace(prepared, rows=list(target.strata(prepared.rows, 2)))
+    if any(word.lower() in side for word in _WORD.findall(column) for side in _SIDES):
+        cause = f"The score '{column}' names a side"
+    elif sides_by_data(halves, labelled(halves.rows, fold.training_side), subject_of, input):
+        cause = "Walks with low scores are mirror images of those with high ones"
+    else:
+        return
+    raise GaitzooError(
+        f"{cause}, and training mirrors walks, which would confuse left and right. "
+        "Add to the recipe  mirror: false"
+    )
 
 
 def sides_by_name(labels: Sequence[str]) -> list[tuple[str, str]]:
@@ -190,6 +220,8 @@ def _summary(samples: Array) -> Array:
 
 def _as_series(samples: Array) -> Array:
     """(samples, time, channels). A picture's rows stand in for time."""
+    if samples.ndim == 2:  # a walk's measures, of which some may be unknown
+        samples = np.nan_to_num(samples)[:, None, :, None]
     is_table_of_series = samples.ndim == 3 and samples.shape[1] != samples.shape[2]
     if is_table_of_series:
         samples = samples.swapaxes(1, 2)

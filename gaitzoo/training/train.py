@@ -22,9 +22,11 @@ from gaitzoo.inference.bundle import PROTOTYPES
 from gaitzoo.inference.state import tensors_of
 from gaitzoo.models.base import GaitModel
 from gaitzoo.training import processes
-from gaitzoo.training.experiment import Experiment, resolve
-from gaitzoo.training.fitting import CHECKPOINT
-from gaitzoo.training.recipe import Recipe, load_recipe
+from gaitzoo.training.choosing import chosen_experiment
+from gaitzoo.training.experiment import Experiment
+from gaitzoo.training.fitting import CHECKPOINT, REFIT
+from gaitzoo.training.recipe import Recipe
+from gaitzoo.training.resolving import resolve, resolved_recipe
 from gaitzoo.training.results import finish
 from gaitzoo.training.wandb_log import logging_to_wandb
 
@@ -33,7 +35,6 @@ if TYPE_CHECKING:
 
 MOST_SKIPPED_SHOWN = 10
 LOCK = ".gaitzoo.lock"  # held in the run's folder while it trains
-REFIT = "refit"  # the folder of a fold's second training, with its validation rows
 
 
 def train(
@@ -64,8 +65,8 @@ def train(
     Raises:
         GaitzooError: If the recipe, the data or the folder cannot be used.
     """
-    changes = {**(set or {}), **_as_changes(data, protocol, reading)}
-    resolved = resolve(load_recipe(recipe, changes))
+    changes = {**(set or {}), **as_changes(data, protocol, reading)}
+    resolved = resolved_recipe(recipe, changes)
     name = resolved.model.name if isinstance(recipe, Mapping) else Path(recipe).stem
     out = None if out is None else Path(out)
     if processes.is_rank_zero(resolved.trainer):
@@ -76,7 +77,7 @@ def train(
     return run
 
 
-def _as_changes(data: Any, protocol: str | None, reading: dict[str, Any]) -> dict[str, Any]:
+def as_changes(data: Any, protocol: str | None, reading: dict[str, Any]) -> dict[str, Any]:
     """Those of `train`'s arguments that were given, as the recipe's dotted keys."""
     changes = {
         "data.root": None if data is None else as_path(data).absolute(),
@@ -91,9 +92,19 @@ def _train_on_rank_zero(recipe: Recipe, out: Path | None, name: str, resume: boo
     if out and not resume:
         check_free(out)  # before the data is read, which can take minutes
     experiment = Experiment(recipe)
-    _describe(experiment)
+    describe(experiment)
     run = _folder(out, name, resume)
     processes.share_folder(run.folder)
+    carry_out(experiment, run)
+    return run
+
+
+def carry_out(experiment: Experiment, run: Run) -> None:
+    """Begin a run in its folder, or go on with the one that is there, until it is finished.
+
+    Raises:
+        GaitzooError: If the folder holds something else, or another process is training in it.
+    """
     try:
         with FileLock(run.folder / LOCK, timeout=0):
             if run.begun:
@@ -105,7 +116,6 @@ def _train_on_rank_zero(recipe: Recipe, out: Path | None, name: str, resume: boo
                     _Training(experiment, run, is_rank_zero=True).carry_out()
     except Timeout:
         raise GaitzooError(f"Another process is training in {run.folder}.") from None
-    return run
 
 
 def _folder(out: Path | None, name: str, resume: bool) -> Run:
@@ -126,11 +136,14 @@ def _train_on_other_rank(recipe: Recipe, out: Path | None) -> Run:
     return run
 
 
-def _describe(experiment: Experiment) -> None:
+def describe(experiment: Experiment) -> None:
     """Say what the data holds, and what was left out of it."""
     rows, skipped = experiment.rows, experiment.prepared.skipped
     subjects = len({row.subject for row in rows})
-    console.print(f"{len(rows)} recordings, {subjects} subjects, {len(experiment.classes)} classes")
+    labels = f"{len(experiment.classes)} classes"
+    if experiment.target.name == "score":
+        labels = f"a score of {len(experiment.classes)} grades" if experiment.classes else "a score"
+    console.print(f"{len(rows)} recordings, {subjects} subjects, {labels}")
     if experiment.source.simulated:
         console.print(f"{NOTICE} Pass --data PATH to use your own.", style="yellow")
     for path, reason in list(skipped.items())[:MOST_SKIPPED_SHOWN]:
@@ -184,7 +197,7 @@ def _data_digest(prepared: Prepared) -> str:
 
 
 class _Training:
-    """A run's models, trained in turn. Every rank trains, and only rank 0 scores and writes."""
+    """A run's models, trained in turn. Every rank trains, and only rank 0 writes."""
 
     def __init__(self, experiment: Experiment, run: Run, is_rank_zero: bool) -> None:
         self.experiment, self.run, self.is_rank_zero = experiment, run, is_rank_zero
@@ -199,36 +212,36 @@ class _Training:
             self._fold(number)
         if lacks_all_data:
             everything = Fold(ALL_DATA, list(range(len(self.experiment.rows))), [], [])
-            model = self.experiment.train(everything, run.fold_folder(ALL_DATA), "All the data")
-            self._keep(model, everything, ALL_DATA)
+            chosen = chosen_experiment(self.experiment, run, everything, ALL_DATA, "All the data")
+            model = chosen.train(everything, run.fold_folder(ALL_DATA), "All the data")
+            self._keep(chosen, model, everything, ALL_DATA)
         if self.is_rank_zero:
             finish(self.experiment, run, time.monotonic() - started)
             self._remove_checkpoints()
 
     def _fold(self, number: int) -> None:
         """Train one fold, and keep its weights and its validation and test outputs."""
-        experiment, folder = self.experiment, self.run.fold_folder(number)
-        fold, started = experiment.folds[number], time.monotonic()
-        title = f"Fold {number + 1} of {len(experiment.folds)}"
+        folds, folder = self.experiment.folds, self.run.fold_folder(number)
+        fold, started = folds[number], time.monotonic()
+        title = f"Fold {number + 1} of {len(folds)}"
+        chosen = chosen_experiment(self.experiment, self.run, fold, number, title)
         if fold.inner or fold.refit:  # the tested model is trained on the validation rows too
             if not self.run.has(number, "validation"):
-                self._gather_validation(fold, number, title)
+                self._gather_validation(chosen, fold, number, f"{title}, to calibrate")
             whole = fold.with_validation()
-            model = experiment.train(whole, folder / REFIT if fold.refit else folder, title)
-            self._keep(model, whole, number, "test")
+            model = chosen.train(whole, folder / REFIT if fold.refit else folder, title)
+            self._keep(chosen, model, whole, number, "test")
         else:
-            self._keep(experiment.train(fold, folder, title), fold, number, "validation", "test")
+            model = chosen.train(fold, folder, title)
+            self._keep(chosen, model, fold, number, "validation", "test")
         console.print(f"{title} took {time.monotonic() - started:.0f} s")
 
-    def _gather_validation(self, fold: Fold, number: int, title: str) -> None:
+    def _gather_validation(self, chosen: Experiment, fold: Fold, number: int, title: str) -> None:
         """Outputs to calibrate on, from models that are trained without those rows and not kept."""
-        experiment, pieces = self.experiment, []
-        for held, folder in self._validation_models(fold, number):
-            train = sorted(set(fold.training_side) - set(held))
-            inner = Fold(fold.name, train, held, [])
-            model = experiment.train(inner, folder, f"{title}, to calibrate")
-            if self.is_rank_zero:
-                pieces.append(experiment.outputs(model, held, experiment.prototypes(model, train)))
+        pieces = [
+            chosen.outputs_if_held_out(fold.training_side, held, folder, title)
+            for held, folder in self._validation_models(fold, number)
+        ]
         if self.is_rank_zero:
             self.run.write_tensors(number, "validation", RowOutputs.joined(pieces).tensors())
 
@@ -239,13 +252,15 @@ class _Training:
             return [(fold.validation, folder)]
         return [(held, folder / f"inner-{k}") for k, held in enumerate(fold.inner, 1)]
 
-    def _keep(self, model: GaitModel, fold: Fold, number: int | str, *parts: str) -> None:
+    def _keep(
+        self, chosen: Experiment, model: GaitModel, fold: Fold, number: int | str, *parts: str
+    ) -> None:
         """Write a model's weights, then its outputs for each part. `test` marks the fold done."""
         if self.is_rank_zero:
-            prototypes = self.experiment.prototypes(model, fold.train)
+            prototypes = chosen.prototypes(model, fold.train)
             self.run.write_tensors(number, "weights", tensors_of(model) | {PROTOTYPES: prototypes})
             for part in parts:
-                outputs = self.experiment.outputs(model, getattr(fold, part), prototypes)
+                outputs = chosen.outputs(model, getattr(fold, part), prototypes)
                 self.run.write_tensors(number, part, outputs.tensors())
 
     def _remove_checkpoints(self) -> None:

@@ -24,6 +24,11 @@ class Fitted(nn.Module):
             self.register_buffer(name, tensor.to(replaced.device))
 
 
+def are_scores(labels: Any) -> bool:
+    """Whether labels are scores, which are floating point numbers, and not classes."""
+    return bool(np.issubdtype(labels.dtype, np.floating))
+
+
 def _take_saved_shapes(module: Fitted, state: dict[str, Tensor], prefix: str, *_: Any) -> None:
     names = [name for name, _ in module.named_buffers(recurse=False)]
     module.keep(**{name: state[prefix + name].cpu() for name in names if prefix + name in state})

@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gaitzoo.nets.heads.fitted import Fitted
+from gaitzoo.nets.heads.fitted import Fitted, are_scores
 from gaitzoo.recordings import Array
 
 
 class Forest(Fitted):
-    """(N, F) -> the logarithm of a random forest's probabilities (N, classes).
+    """(N, F) -> the logarithm of a random forest's probabilities (N, classes), or a score (N, 1).
 
     The nodes of all the trees lie end to end, and a leaf branches to itself.
 
     Args:
-        classes: How many there are.
+        classes: How many there are, or 1 for a score.
         trees: How many to grow.
     """
 
@@ -38,19 +38,20 @@ class Forest(Fitted):
 
         Args:
             x: Features (N, F).
-            labels: Their classes (N,).
+            labels: Their classes (N,) as integers, or their scores.
             class_weights: A factor on each class's votes. Weighting the samples would do little,
                 since the trees grow until their leaves are pure.
         """
-        from sklearn.ensemble import RandomForestClassifier
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
+        kind = RandomForestRegressor if are_scores(labels) else RandomForestClassifier
         seed = int(torch.randint(2**31, ()))
-        self.copy(RandomForestClassifier(self.trees, n_jobs=-1, random_state=seed).fit(x, labels))
+        self.copy(kind(self.trees, n_jobs=-1, random_state=seed).fit(x, labels))
         if class_weights is not None:
             self.keep(votes=self.votes.cpu().numpy() * class_weights)
 
     def copy(self, forest: Any) -> None:
-        """Take the trees of a fitted `RandomForestClassifier`."""
+        """Take the trees of a fitted `RandomForestClassifier` or `RandomForestRegressor`."""
         trees = [estimator.tree_ for estimator in forest.estimators_]
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum(sizes) - sizes
@@ -61,7 +62,7 @@ class Forest(Fitted):
         nodes, is_leaf = np.arange(len(left)), left < 0
         children = np.stack([left, right], 1) + np.repeat(roots, sizes)[:, None]
         votes = np.zeros((len(nodes), self.classes))
-        votes[:, forest.classes_] = value[:, 0]
+        votes[:, getattr(forest, "classes_", [0])] = value[:, 0]
         self.keep(
             roots=roots,
             branches=np.where(is_leaf[:, None], nodes[:, None], children),
@@ -70,14 +71,25 @@ class Forest(Fitted):
             votes=votes,
         )
 
+    def keep(self, **arrays: Any) -> None:
+        """Also note how deep the trees are, so that `forward` has a fixed number of steps."""
+        super().keep(**arrays)
+        branches, nodes = self.branches.cpu().numpy(), self.roots.cpu().numpy()
+        is_inner = branches[:, 0] != np.arange(len(branches))
+        self.depth = 0
+        while len(nodes := branches[nodes[is_inner[nodes]]].ravel()):
+            self.depth += 1
+            if self.depth > len(branches):
+                raise RuntimeError("the forest's branches form a loop")
+            nodes = np.unique(nodes)
+
     def forward(self, x: Tensor) -> Tensor:
-        nodes = self.roots.expand(len(x), -1)  # (N, trees)
-        while True:
+        nodes = self.roots.expand(x.shape[0], -1)  # (N, trees)
+        for _ in range(self.depth):
             goes_right = x.gather(1, self.feature[nodes]) > self.threshold[nodes]
-            next_nodes = self.branches[nodes, goes_right.long()]
-            if torch.equal(next_nodes, nodes):  # all are leaves
-                return (self.votes[nodes].mean(1) + self.FLOOR).log()
-            nodes = next_nodes
+            nodes = self.branches[nodes, goes_right.long()]
+        votes = self.votes[nodes].mean(1)
+        return votes if self.classes == 1 else (votes + self.FLOOR).log()
 
 
 def _rounded_down(thresholds: Array) -> Array:

@@ -1,13 +1,13 @@
 """A one-against-all support vector machine (SVM)."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gaitzoo.nets.heads.fitted import Fitted
+from gaitzoo.nets.heads.fitted import Fitted, are_scores
 from gaitzoo.recordings import Array
 
 KernelName = Literal["linear", "rbf", "poly"]
@@ -30,12 +30,12 @@ class _Solution(NamedTuple):
 
 
 class SVM(Fitted):
-    """(N, F) -> each class's decision value against the rest (N, classes).
+    """(N, F) -> each class's decision value against the rest (N, classes), or a score (N, 1).
 
     All classes share one kernel matrix in fitting, and one set of support vectors in prediction.
 
     Args:
-        classes: How many there are.
+        classes: How many there are, or 1 for a score.
         kernel: `linear`, the radial basis function `rbf`, or `poly` for (1 + x.y) ** degree.
         c: The cost of a margin error.
         degree: Of the polynomial kernel.
@@ -70,12 +70,36 @@ class SVM(Fitted):
 
         Args:
             x: Features (N, F).
-            labels: Their classes (N,).
+            labels: Their classes (N,) as integers, or their scores.
             class_weights: For each class, a factor on the cost of its samples' margin errors.
         """
+        self.keep(gamma=np.array([1 / (x.shape[1] * x.var())]))  # scikit-learn's "scale"
+        if are_scores(labels):
+            weights, bias = self._regress(x, labels)
+        else:
+            weights, bias = self._separate(x, labels, class_weights)
+        if self.kind == "linear":  # its support vectors add up to one for each class
+            self.keep(support=weights.T @ x, weights=np.eye(len(bias)), bias=bias)
+        else:
+            used = weights.any(1)
+            self.keep(support=x[used], weights=weights[used], bias=bias)
+
+    def _regress(self, x: Array, scores: Array) -> tuple[Array, Array]:
+        """Each sample's weight (N, 1) and the bias. Standardised, any score suits the same C."""
+        from sklearn.svm import SVR
+
+        mean, spread = scores.mean(), scores.std() or 1
+        svr = SVR(**self._libsvm_settings()).fit(x, (scores - mean) / spread)
+        weights = np.zeros((len(x), 1))
+        weights[svr.support_] = spread * svr.dual_coef_.T
+        return weights, mean + spread * svr.intercept_
+
+    def _separate(
+        self, x: Array, labels: Array, class_weights: Array | None
+    ) -> tuple[Array, Array]:
+        """Each sample's weights (N, classes), and each class's bias."""
         classes = len(self.bias)
         costs = np.ones(len(x)) if class_weights is None else class_weights[labels]
-        self.keep(gamma=np.array([1 / (x.shape[1] * x.var())]))  # scikit-learn's "scale"
         points = torch.tensor(x, dtype=torch.float32)
         gram = self._gram(points) if len(x) <= _room() else None
         weights, bias = np.zeros((len(x), classes)), np.full(classes, -1.0)
@@ -87,11 +111,11 @@ class SVM(Fitted):
                 solution = self._solve(gram, signs, costs)
             weights[solution.support, label] = solution.weights
             bias[label] = solution.bias
-        if self.kind == "linear":  # its support vectors add up to one for each class
-            self.keep(support=weights.T @ x, weights=np.eye(classes), bias=bias)
-        else:
-            used = weights.any(1)
-            self.keep(support=x[used], weights=weights[used], bias=bias)
+        return weights, bias
+
+    def _libsvm_settings(self) -> dict[str, Any]:
+        gamma = float(self.gamma) if self.kind == "rbf" else 1
+        return {"C": self.c, "kernel": self.kind, "degree": self.degree, "gamma": gamma, "coef0": 1}
 
     def _gram(self, points: Tensor) -> Array:
         return self.kernel(points, points).double().numpy()
@@ -130,9 +154,7 @@ class SVM(Fitted):
         """For more support vectors than fit in memory: libsvm computes the kernel as it goes."""
         from sklearn.svm import SVC
 
-        gamma = float(self.gamma) if self.kind == "rbf" else 1
-        svc = SVC(C=self.c, kernel=self.kind, degree=self.degree, gamma=gamma, coef0=1)
-        svc.fit(x, signs, costs)
+        svc = SVC(**self._libsvm_settings()).fit(x, signs, costs)
         return _Solution(svc.support_, svc.dual_coef_[0], svc.intercept_[0])
 
     def _decide(self, x: Tensor, support: Tensor, weights: Tensor) -> Tensor:
