@@ -9,10 +9,12 @@ import numpy as np
 import tally
 import walking_speed
 from common import ROOT, made_by, real, table, write_page
+from poses_clips import CAMERAS, clips
 from robustness import labels_by, refilmed
 from runs import kept, run
 from sklearn.metrics import balanced_accuracy_score
 
+import gaitzoo
 from gaitzoo.core.settings import read_yaml
 from gaitzoo.data.balance import PEOPLE_OF_A_FULL_LAB
 from gaitzoo.data.dataset import Row
@@ -24,6 +26,7 @@ from gaitzoo.readers import Reading
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.class_scores import lab_scores
+from gaitzoo.vision.poses import load_estimator
 
 SEEDS = range(3)
 WEIGHTS = {"gait-tcn.multilab": "multilab-kfold", "gait-tcn.koa-pd-nm": "koa-pd-nm-seed0"}
@@ -183,6 +186,36 @@ def videos() -> str:
     return table(["Recipe of", *tally.HEADER], lines)
 
 
+def _through_cameras() -> list[list[str]]:
+    """What `multilab`'s folds, and the 2D GIST weights, say of the videos through each camera."""
+    outputs, estimator, everyone = FoldOutputs(run("multilab-kfold")), load_estimator(), clips()
+    fold_of = {
+        outputs.rows[index].subject.removeprefix("koa-pd-nm/"): number
+        for number, fold in enumerate(outputs.folds)
+        for index in fold.test
+    }
+    of_fold, acted = cache(outputs.predictor), gaitzoo.load("gait-tcn.gist-2d")
+    models = {
+        "Recipe of `gait-tcn.multilab`": [of_fold(fold_of[clip.subject]) for clip in everyone],
+        "`gait-tcn.gist-2d`": [acted] * len(everyone),
+    }
+    lines = []
+    for title, camera in CAMERAS.items():
+        walkers = [clip.walker(camera, estimator) for clip in everyone]
+        for name, predictors in models.items():
+            said = [
+                (clip.label, walker and predictor.predict(walker).label)
+                for clip, walker, predictor in zip(everyone, walkers, predictors, strict=True)
+            ]
+            lines.append([name, title, *tally.cells(tally.tally(said))])
+    return sorted(lines, key=lambda line: line[0])
+
+
+def cameras() -> str:
+    lines = kept("multilab-kfold", "cameras", _through_cameras)
+    return table(["Model", "Camera", *tally.HEADER], lines)
+
+
 def _at_both_rates(name: str) -> dict[str, dict[str, int]]:
     """The answers for the held-out walks that were filmed at 50 Hz, as they are and at 30 Hz."""
     outputs = FoldOutputs(run(name))
@@ -224,6 +257,5 @@ def labs_left_out() -> str:
 
 
 if __name__ == "__main__":
-    write_page(
-        "patients", made_by([held_out_people, labs_left_out, koa_pd_nm, videos, frame_rates])
-    )
+    tables = held_out_people, labs_left_out, koa_pd_nm, videos, cameras, frame_rates
+    write_page("patients", made_by(tables))

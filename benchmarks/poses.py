@@ -27,12 +27,11 @@ import numpy as np
 from common import made_by, measured, real, table, write_page
 from poses_clips import AS_FILMED, CAMERAS, FPS, SAME_CADENCE, Camera, Clip, Score, cadence, clips
 
-from gaitzoo.core.errors import RecordingError
 from gaitzoo.gait.signals import norm
 from gaitzoo.readers import Reading
 from gaitzoo.readers.media.video import extent_of
 from gaitzoo.recordings import Skeleton
-from gaitzoo.vision.poses import find_poses, follow, load_estimator
+from gaitzoo.vision.poses import load_estimator
 from gaitzoo.vision.poses.model_files import MODEL_VARIABLE, NAMES_IN_WHEEL, blazepose_networks
 from gaitzoo.vision.poses.networks import JOINTS
 from gaitzoo.vision.poses.runtime import PRECISION_VARIABLE, precision
@@ -121,15 +120,9 @@ def memory_table() -> str:
 @cache
 def _skeletons(camera: Camera, in_precision: str) -> list[Skeleton | None]:
     """The walker in each clip, or None where it was refused."""
-    skeletons: list[Skeleton | None] = []
     with patch.dict(os.environ, {PRECISION_VARIABLE: in_precision}):
         estimator = load_estimator()
-        for clip in all_clips():
-            try:
-                skeletons.append(follow(find_poses(clip.pictures(camera), estimator)))
-            except RecordingError:
-                skeletons.append(None)
-    return skeletons
+        return [clip.walker(camera, estimator) for clip in all_clips()]
 
 
 def _mediapipe_skeletons(everyone: Sequence[Clip]) -> list[Skeleton]:

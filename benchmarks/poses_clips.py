@@ -16,7 +16,7 @@ from gaitzoo.gait.signals import norm
 from gaitzoo.readers import read
 from gaitzoo.readers.options import Reading
 from gaitzoo.recordings import Array, Frame, Pictures, Skeleton
-from gaitzoo.vision.poses import frames_for_poses
+from gaitzoo.vision.poses import PoseEstimator, find_poses, follow, frames_for_poses
 
 FPS = 30
 TABLE_SIZE = np.array([1920, 1080])  # OpenPose ran on the videos before they were scaled down
@@ -62,7 +62,7 @@ class Clip:
 
     def __init__(self, row: dict[str, str], is_tuning: bool) -> None:
         self.name, self.is_tuning = row["recording"], is_tuning
-        self.label = row["label"]
+        self.label, self.subject = row["label"], row["subject"]
         self.path = real("koa-pd-nm") / row["path"]
         self.openpose = read(real("koa-pd-nm") / "openpose" / f"{self.name}.csv", Reading())
         self.cadence = cadence(self.openpose)
@@ -115,6 +115,13 @@ class Clip:
                 yield time, cv2.warpAffine(picture, to_view, size, borderMode=cv2.BORDER_REPLICATE)
 
         return Pictures(frames)
+
+    def walker(self, camera: Camera, estimator: PoseEstimator) -> Skeleton | None:
+        """The walker's poses through this camera, or None if the video is refused."""
+        try:
+            return follow(find_poses(self.pictures(camera), estimator))
+        except RecordingError:
+            return None
 
     def score(self, ours: Skeleton | None, camera: Camera = AS_FILMED) -> Score:
         """Compare a skeleton of `pictures(camera)` with OpenPose's. None is a refusal."""

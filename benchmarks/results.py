@@ -12,10 +12,11 @@ import tally
 import unfamiliar
 import walking_speed
 from common import made_by, table, write_page
-from runs import kept, run
+from runs import kept, run, three_seeds
 
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.loading import find_bundle
+from gaitzoo.reports.comparison_tables import caption, markdown_table
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.class_scores import score
@@ -23,6 +24,7 @@ from gaitzoo.targets.class_scores import score
 # The name of each model's runs, and its row's title.
 MODELS = {
     "gait-tcn": "`gait-tcn`",
+    "gait-tcn-2d": "`gait-tcn`, in 2D from the side",
     "fp-gcn": "`fp-gcn`",
     "icbam": "`icbam-facn`, drawn from the side",
     "icbam-two-views": "`icbam-facn`, drawn from two views",
@@ -74,8 +76,8 @@ def gist() -> str:
 
 
 def seeds() -> str:
-    names = [f"fp-gcn-loso{suffix}" for suffix in ("", "-seed1")]
-    return " and ".join(map(cell, names))
+    results = three_seeds().results
+    return f"{markdown_table(results)}\n\n{caption(results)}"
 
 
 def wrong_and_declined(name: str) -> list[str]:
@@ -103,6 +105,10 @@ def unknown_gaits() -> str:
     return kept("gait-tcn-loso", "unfamiliar", unfamiliar.unfamiliar_table)
 
 
+def choice_of_score() -> str:
+    return kept("gait-tcn-loso", "choosing", partial(unfamiliar.unfamiliar_table, choosing=True))
+
+
 def other_labs() -> str:
     by_model = {f"`{weights}`": robustness.other_labs(weights) for weights in GIST_WEIGHTS}
     name = "gait-tcn-loso"
@@ -123,7 +129,7 @@ def other_labs() -> str:
 
 def altered() -> str:
     rows = []
-    for model in ("gait-tcn", "fp-gcn"):
+    for model in ("gait-tcn", "gait-tcn-2d", "fp-gcn"):
         name = f"{model}-loso"
         changes = kept(name, "altered", partial(robustness.altered_walks, name))
         rows += [
@@ -193,8 +199,8 @@ def composed_tasks() -> str:
 
 
 TABLES = (
-    *(gist, seeds, gist_errors, altered, unknown_gaits, other_labs, casia_a),
-    *(sound, footsteps, two_sensors, composed_tasks),
+    *(gist, seeds, gist_errors, altered, unknown_gaits, choice_of_score, other_labs),
+    *(casia_a, sound, footsteps, two_sensors, composed_tasks),
 )
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from common import WORK, casia_a, esc_10, real
 
 import gaitzoo
 from gaitzoo.core.files import write_text
+from gaitzoo.evaluation.comparison import Comparison
 from gaitzoo.evaluation.run_folder import Run
 
 GIST, SOUNDS = partial(real, "gist"), partial(real, "sounds/manifest.csv")
@@ -45,12 +46,15 @@ PAPERS_SPLITS = {
     "gaf-skeleton": THREE_TO_ONE,
 }
 THREE_SEEDS = ("gait-tcn", "fp-gcn", "icbam-two-views")
+COMPARED = WORK / "gist"  # where those are trained
 GAF_ABLATIONS: dict[str, dict[str, Any]] = {
     "whole": {},
     "one-network": {"model.members": 1},
     "no-fields": {"model.fields": False},
     "no-circle-map": {"model.circle_map": False},
 }
+# For weights that only serve to start from: a few people are tested, and none calibrates them.
+ONE_TRAINING = {"protocol": "holdout", "protocol.test": 0.01, "protocol.validation": 0}
 THREE_HELD_OUT = {"protocol": "holdout", "protocol.test": 0.3}
 
 RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
@@ -59,21 +63,20 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
         f"{name}-random": (ON_GIST[name][0], GIST, ON_GIST[name][1] | split)
         for name, split in PAPERS_SPLITS.items()
     },
-    **{
-        f"{name}-loso-seed{seed}": (
-            ON_GIST[name][0],
-            GIST,
-            ON_GIST[name][1] | LOSO | {"seed": seed},
-        )
-        for name in THREE_SEEDS
-        for seed in (1, 2)
-    },
     "multilab-kfold": ("weights/multilab", ALL_SETS, {}),
     "multilab-lolo": ("weights/multilab", ALL_SETS, {"protocol": "lolo"}),
     **{
         f"{name}-seed{seed}": ("weights/koa_pd_nm", KOA_PD_NM, own | {"seed": seed})
         for name, own in {"koa-pd-nm": {}, "koa-openpose": {"data.views": ["openpose"]}}.items()
         for seed in range(3)
+    },
+    **{
+        f"multilab-without-{name}": (
+            "weights/multilab",
+            ALL_SETS,
+            ONE_TRAINING | {f"data.sets.{name}": None},
+        )
+        for name in ("gist", "koa-pd-nm", "older-adults")
     },
     "icbam-casia-a": ("icbam", partial(casia_a, "00"), FOLDS),
     "svm-casia-a": ("mobilenet_xception_svm", casia_a, FOLDS | {"protocol.per_view": True}),
@@ -93,7 +96,17 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
 
 def run(name: str) -> Run:
     """The named run, trained now if it has not been."""
+    model = name.removesuffix("-loso")
+    if model in THREE_SEEDS:
+        first_seed = Comparison(COMPARED).run(model, 0)
+        return first_seed if first_seed.finished else three_seeds().runs[model][0]
     return finished(name, *RUNS[name])
+
+
+def three_seeds() -> Comparison:
+    """The main models on GIST. The first seed of each is its run named `-loso`."""
+    recipes = {name: {"extends": ON_GIST[name][0], **ON_GIST[name][1]} for name in THREE_SEEDS}
+    return gaitzoo.compare(recipes, GIST(), protocol="loso", seeds=3, out=COMPARED)
 
 
 def finished(name: str, recipe: str, data: Callable[[], Path], changes: dict[str, Any]) -> Run:

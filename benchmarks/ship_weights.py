@@ -9,6 +9,7 @@ import sys
 from common import ROOT
 from runs import RUNS, run
 
+from gaitzoo.core.errors import unknown
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.reports.wording import card_lines
 
@@ -23,8 +24,14 @@ SHIPPED = {
     "gaf-adaboost-audio.footsteps": "gaf-audio-footsteps",
 }
 HEADING = "## Cards\n"
+INTRODUCTION = """
+Each bundle carries its card, with its held-out scores. [Real patients](patients.md) and
+[Results](results.md) give those scores and their method.
+"""
 
 if __name__ == "__main__":
+    if strangers := set(sys.argv[1:]) - SHIPPED.keys():
+        sys.exit(unknown("weights", min(strangers), SHIPPED))
     cards = []
     for name, run_name in SHIPPED.items():
         home = ROOT / "gaitzoo/weights" / name
@@ -32,7 +39,9 @@ if __name__ == "__main__":
             bundle = run(run_name).folder / "model"
             shutil.rmtree(home, ignore_errors=True)
             shutil.copytree(bundle, home)
-        lines = [*card_lines(read_config(home)), ("Recipe", f"`{RUNS[run_name][0]}`")]
-        cards.append(f"\n### `{name}`\n\n" + "".join(f"- **{k}:** {v}\n" for k, v in lines))
+        lines = dict(card_lines(read_config(home))) | {"Recipe": f"`{RUNS[run_name][0]}`"}
+        del lines["Held-out scores"]  # the results pages have them, with their method
+        cards.append(f"\n### `{name}`\n\n" + "".join(f"- **{k}:** {v}\n" for k, v in lines.items()))
     page = ROOT / "docs/weights.md"
-    page.write_text(page.read_text().partition(HEADING)[0] + HEADING + "".join(cards))
+    above = page.read_text().partition(HEADING)[0]
+    page.write_text(above + HEADING + INTRODUCTION + "".join(cards))
