@@ -8,6 +8,7 @@ from gaitzoo.core.errors import GaitzooError as GaitzooError
 from gaitzoo.core.registry import DATASETS, FUSION, MODELS, POSES, READERS, WEIGHTS
 
 if TYPE_CHECKING:
+    from gaitzoo.inference.gallery import Gallery as Gallery
     from gaitzoo.inference.loading import load as load
     from gaitzoo.inference.pretrained import create_model as create_model
     from gaitzoo.measuring.measure import measure as measure
@@ -28,6 +29,8 @@ _HOMES = {
     "Classifier": "models.gradient",
     "Comparison": "evaluation.comparison",
     "Dataset": "data.dataset",
+    "Gallery": "inference.gallery",
+    "Identification": "inference.gallery",
     "Measurement": "measuring.measurement",
     "Measurements": "measuring.measurement",
     "Reader": "readers",

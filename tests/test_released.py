@@ -19,7 +19,7 @@ from gaitzoo.inference.bundle import read_config, read_tensors
 SAVED = ROOT / "tests/fixtures/format-1"
 EXPECTED = json.loads((SAVED / "expected.json").read_text())
 RUNS = [name for name in EXPECTED if name not in ("export", "fused")]
-NEWER = {"gait-measures"}  # than format 1
+NEWER = {"gait-id", "gait-measures"}  # than format 1
 
 
 def recording(name):

@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 
 from gaitzoo.data.dataset import Row
-from gaitzoo.evaluation.gallery import match
+from gaitzoo.evaluation.identification import Trial, identification_results
 from gaitzoo.targets.class_scores import Answers, score
 
 RNG = np.random.default_rng(0)
@@ -60,8 +60,9 @@ def test_gallery_and_probe_worked_by_hand():
         for fold, who, view, condition, _ in entries
     ]
     angles = np.radians([entry[-1] for entry in entries])
-    answers, rank1 = match(rows, np.stack([np.cos(angles), np.sin(angles)], 1))
-    assert rank1 == {"nm": (1 / 2 + 1) / 2, "bg": 0}
+    trial = Trial.of(rows, np.stack([np.cos(angles), np.sin(angles)], 1), [None] * len(rows))
+    answers, scores = identification_results([trial])
+    assert scores["rank1"] == {"nm": (1 / 2 + 1) / 2, "bg": 0}
     assert answers.right.tolist() == [True, False, True, False]
 
 

@@ -12,7 +12,7 @@ from helpers import QUICK, arguments, predictions, python, quick, relabelled
 
 import gaitzoo
 from gaitzoo.core.errors import GaitzooError
-from gaitzoo.training.datamodule import ShuffledBatches
+from gaitzoo.training.batching import ShuffledBatches
 from gaitzoo.training.recipe import load_recipe
 from gaitzoo.training.resolving import resolve
 
@@ -30,6 +30,8 @@ def test_every_recipe_is_valid(name):
         ("gaf_skeleton", {"data.name": "kinect"}),
         ("icbam_gist", {"data.name": "kinect", "input.size": 32}),
         ("sound_svm", {"input.size": 32}),
+        ("identity", {"trainer.draws": 256}),
+        ("small_study", {"trainer.draws": 96, "protocol.folds": 2}),
         ("mobilenet_xception_svm", {"input.size": 32, "protocol.per_view": True}),
         (
             "mobilenet_xception_svm",
@@ -47,7 +49,7 @@ def test_recipes_run_on_simulated_data_and_say_so(cli, name, changes):
     assert status == 0, err
     assert "simulated" in out
     assert "--data" in err
-    assert gaitzoo.load("run").classes
+    assert gaitzoo.load("run").config.card.simulated
 
 
 def test_a_small_data_set_is_repeated_to_make_enough_steps():
@@ -219,6 +221,11 @@ def test_a_faulty_recipe_gets_one_short_message(cli, text, cause):
     assert (status, out) == (1, "")
     assert cause in err
     assert not Path("runs").exists()
+
+
+def test_a_bare_name_keeps_the_rest_of_its_section():
+    recipe = load_recipe("gait_tcn", {"protocol": "loso", "optimizer": "sgd"})
+    assert (recipe.protocol.out_of_fold, recipe.optimizer.lr) == (True, 4e-3)
 
 
 def test_a_recipe_saved_on_windows(tmp_path):

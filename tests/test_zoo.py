@@ -38,10 +38,10 @@ def test_help_and_list_import_no_torch(arguments):
 def test_shipped_weights_are_small_and_have_cards(cli):
     names = gaitzoo.list_weights()
     megabytes = {n: sum(p.stat().st_size for p in find_bundle(n).iterdir()) / 1e6 for n in names}
-    assert len(names) == 8
+    assert len(names) == 9
     assert sum(megabytes.values()) < 25
     assert sum(size for name, size in megabytes.items() if "gaf" not in name) < 12
-    assert cli("list", "weights")[1].count("Terms") == 8
+    assert cli("list", "weights")[1].count("Terms") == 9
     for name in names:
         card = gaitzoo.load(name).config.card
         assert card.limits

@@ -9,7 +9,7 @@ import typer
 from typer import Option
 
 import gaitzoo
-from gaitzoo.cli import browsing, measuring, models, poses, predicting
+from gaitzoo.cli import browsing, measuring, models, people, poses, predicting
 from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.termination import exit_on_sigterm
@@ -25,6 +25,8 @@ app.command()(models.train)
 app.command()(models.compare)
 app.command()(models.evaluate)
 app.command()(predicting.predict)
+app.command()(people.enroll)
+app.command()(people.identify)
 app.command()(measuring.measure)
 app.command()(poses.poses)
 app.command()(models.fuse)

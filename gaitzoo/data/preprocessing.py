@@ -14,6 +14,7 @@ from gaitzoo.data.video_poses import each_with_poses, read_for_joints
 from gaitzoo.data.views import samples_with_views
 from gaitzoo.gait.guesses import is_guessed, request
 from gaitzoo.inputs import (
+    BodyWindows,
     ColourFrames,
     CycleFeatures,
     Input,
@@ -25,7 +26,14 @@ from gaitzoo.inputs import (
 from gaitzoo.recordings import Notes, Skeleton
 
 # The inputs that another process can run without torch. Sound needs it, and so may a plugin.
-PORTABLE_INPUTS = (ColourFrames, CycleFeatures, SkeletonWindows, Templates, WalkMeasures)
+PORTABLE_INPUTS = (
+    BodyWindows,
+    ColourFrames,
+    CycleFeatures,
+    SkeletonWindows,
+    Templates,
+    WalkMeasures,
+)
 
 
 @dataclass

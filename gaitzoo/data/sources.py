@@ -81,6 +81,12 @@ def layout_of(root: Path) -> str:
     return "manifest" if _manifest_at(root) else detect_source(root).name
 
 
+def people_in(root: Path) -> list[Row]:
+    """The rows of a data set, or of a manifest that needs only the columns `path` and `subject`."""
+    settings = {"label": "subject"} if _manifest_at(root) else {}
+    return open_source(layout_of(root), root, settings).rows
+
+
 def _stands_in(name: str, root: Path, settings: dict[str, Any]) -> bool:
     """Whether `root` is a manifest, or holds one and nothing in the named layout."""
     if name == "manifest" or not _manifest_at(root):

@@ -17,7 +17,7 @@ from gaitzoo.data.scores import checked_numbers
 from gaitzoo.data.sources import as_path, detect_source
 from gaitzoo.evaluation.confounds import confound_cautions, confounds
 from gaitzoo.evaluation.fold_outputs import describe
-from gaitzoo.evaluation.gallery import gallery_results
+from gaitzoo.evaluation.identification import Trial, identification_results, matches_people
 from gaitzoo.evaluation.leaks import Seen
 from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.inference.batches import SampleOutputs, forward_in_batches
@@ -26,6 +26,7 @@ from gaitzoo.inference.predictor import Predictor
 from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Tested
 from gaitzoo.targets.base import Decision, Target
+from gaitzoo.targets.choosing import TargetSettings
 from gaitzoo.targets.outputs import Outputs
 
 
@@ -42,7 +43,8 @@ def evaluate(
     Args:
         model: A name from the zoo, a bundle or a run folder.
         data: A manifest, as a file or a pandas DataFrame, or a folder in a known layout.
-        protocol: None scores every recording. `"gallery-probe"` matches their embeddings.
+        protocol: None scores every recording. `"gallery-probe"` matches their embeddings, as
+            a model of identity always does.
         out: An empty folder for the results; by default the next `runs/evaluate-<n>`.
         **reading: Reading options, such as `fps=25`.
 
@@ -64,6 +66,9 @@ def evaluate(
         )
     card = predictor.config.card
     source = detect_source(as_path(data), card.dataset, card.dataset_settings)
+    if predictor.config.target == "identity":
+        source = replace(source, rows=TargetSettings(name="identity").labelled(source.rows))
+    matches = matches_people(predictor.rule.target, protocol)
     labelled = [row for row in source.rows if row.label]
     if not labelled:
         raise GaitzooError("No recording has a label to score against: use `gaitzoo predict`.")
@@ -72,10 +77,8 @@ def evaluate(
     tested = list(range(len(prepared.rows)))
     cautions: list[str] = []
     answers: Tested
-    if protocol:
-        answers, scores = gallery_results(
-            prepared.rows, outputs_for(predictor, prepared).embeddings
-        )
+    if matches:
+        answers, scores = identification_results([_trial(predictor, prepared)])
     else:
         target, decisions = predictor.rule.target, _decide(predictor, prepared, reading)
         matched = _match_labels(prepared, target)
@@ -92,7 +95,7 @@ def evaluate(
         cautions = _label_cautions(matched, unmatched, predictor.classes)
         cautions += confound_cautions(found, target)
     # Gallery and probe must be strangers even to a model that identifies people.
-    seen = Seen(card, prepared, tested, source.simulated, identity=not protocol)
+    seen = Seen(card, prepared, tested, source.simulated, identity=not matches)
     everything = Fold("test", [], [], list(range(len(answers.rows))))
     (fold,) = describe([everything], answers.rows, answers)
     facts = {
@@ -115,13 +118,24 @@ def evaluate(
 
 def outputs_for(predictor: Predictor, prepared: Prepared) -> Outputs:
     """A model's outputs for every row of some prepared data."""
+    return predictor.pool(_of_samples(predictor, prepared), prepared.counts, prepared.spans)
 
+
+def _of_samples(predictor: Predictor, prepared: Prepared) -> SampleOutputs:
     def forward(indices: Array) -> SampleOutputs:
         return predictor.engine(rows_at(prepared.samples, indices))
 
-    everything = np.arange(prepared.starts[-1])
-    of_samples = forward_in_batches(forward, everything, predictor.input.shape)
-    return predictor.pool(of_samples, prepared.counts, prepared.spans)
+    return forward_in_batches(forward, np.arange(prepared.starts[-1]), predictor.input.shape)
+
+
+def _trial(predictor: Predictor, prepared: Prepared) -> Trial:
+    rule, embeddings = predictor.rule, _of_samples(predictor, prepared).embeddings
+    return Trial.of(
+        prepared.rows,
+        rule.target.for_matching(predictor.prototypes, embeddings, prepared.counts),
+        list(map(rule.refusal, prepared.quality_flags, prepared.domains, strict=True)),
+        rule.calibration.impostors,
+    )
 
 
 def _decide(predictor: Predictor, prepared: Prepared, reading: dict[str, Any]) -> list[Decision]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.protocols import Fold, Protocol
-from gaitzoo.evaluation.gallery import gallery_results
 from gaitzoo.evaluation.held_out import are_enough, as_held_out, barred
+from gaitzoo.evaluation.identification import Trial, identification_results, matches_people
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.evaluation.run_folder import Run
+from gaitzoo.evaluation.weighting import weighting_of
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.decision import Rule
 from gaitzoo.inference.domains import Domains
@@ -38,6 +39,7 @@ class FoldOutputs:
         self.strata = self.target.strata(self.rows, self.protocol.most_bands)
         self.unit = self.protocol.unit(self.strata)
         self.labels = self.target.encode([row.label for row in self.rows])
+        self.strangers = run.stranger_outputs()
         numbers = range(len(self.folds))
         self.tests = [run.read_outputs(number, "test") for number in numbers]
         if self.protocol.pools_tests(self.folds):
@@ -89,10 +91,8 @@ class FoldOutputs:
 
     def results(self) -> tuple[Any, dict[str, Any]]:
         """The target's answers for every tested row, and their scores."""
-        if self.protocol.name == "gallery-probe":
-            tested = [self.rows[index] for test in self.tests for index in test.rows]
-            embeddings = np.concatenate([test.outputs.embeddings for test in self.tests])
-            answers, scores = gallery_results(tested, embeddings)
+        if matches_people(self.target, self.protocol.name):
+            answers, scores = identification_results(list(map(self.trial, range(len(self.folds)))))
         else:
             answers = self._answers()
             scores = self.target.score(answers)
@@ -101,6 +101,17 @@ class FoldOutputs:
                 scores["sample_accuracy"] = hits / samples
                 scores["validation_accuracy"] = self._validation_accuracy()
         return answers, scores | {"folds": describe(self.folds, self.rows, answers)}
+
+    def trial(self, number: int) -> Trial:
+        """A fold's tested people, matched by their embeddings."""
+        test, rule = self.tests[number], self.rules[number]
+        return Trial.of(
+            [self.rows[index] for index in test.rows],
+            test.outputs.embeddings,
+            [rule.refusal(self.split.doubts[at], self.split.domains[at]) for at in test.rows],
+            rule.calibration.impostors,
+            self.folds[number].name,
+        )
 
     def calibration(
         self, held: Sequence[RowOutputs], side: list[int], tested: set[int]
@@ -111,7 +122,12 @@ class FoldOutputs:
         free = has_truth & ~np.isin(kept.rows, list(tested))
         enough = are_enough(self.strata, kept.rows[free].tolist(), side, self.unit)
         outputs = as_held_out(kept, self.strata, self.labels, free)
-        return self.target.calibrate(outputs, self.declining, enough)
+        calibration = self.target.calibrate(outputs, self.declining, enough)
+        if not self.strangers:
+            return calibration
+        weighting = weighting_of([self.rows[at] for each in self.strangers for at in each.rows])
+        of_strangers = [each.outputs for each in self.strangers]
+        return calibration.wary_of(of_strangers, weighting, self.declining.false_accepts)
 
     def _rule(self, calibration: Calibration, trained_on: list[int]) -> Rule:
         vouched_for = self.split.recipe.get("domains")

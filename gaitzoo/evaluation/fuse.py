@@ -110,8 +110,8 @@ def _named(runs: Sequence[Any] | Mapping[str, Any]) -> dict[str, Run]:
             raise GaitzooError(f"{run.folder} cannot be fused: it is leaky, as its report says.")
         if run.metrics.get("target") == "score":
             raise GaitzooError(f"{run.folder} cannot be fused: a score gives no classes.")
-        if run.metrics["protocol"] == "gallery-probe":
-            raise GaitzooError(f"{run.folder} cannot be fused: gallery-probe gives no classes.")
+        if "rank1" in run.metrics:
+            raise GaitzooError(f"{run.folder} cannot be fused: matching people gives no classes.")
     if isinstance(runs, Mapping):
         namings = [list(runs)]
     else:

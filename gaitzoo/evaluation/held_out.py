@@ -41,7 +41,14 @@ def as_held_out(
     """
     rows, outputs = kept.rows[among], kept.outputs
     weighting = weighting_of([strata[index] for index in rows])
-    return HeldOut(outputs.logits[among], labels[rows], outputs.distances[among], weighting)
+    return HeldOut(
+        outputs.logits[among],
+        labels[rows],
+        outputs.distances[among],
+        weighting,
+        outputs.embeddings[among],
+        kept.models[among],
+    )
 
 
 def are_enough(rows: Sequence[Row], held: Iterable[int], side: Indices, unit: Unit) -> bool:
@@ -98,3 +105,15 @@ def saves_all_data_model(rows: Sequence[Row], folds: Sequence[Fold], protocol: P
     """Whether the saved model is trained on every row, rather than being the one fold's."""
     is_small = sum(bool(row.label) for row in rows) < SMALL_DATA_SET
     return len(folds) > 1 or (protocol.name == "holdout" and is_small)
+
+
+def stranger_groups(rows: Sequence[Row]) -> list[list[str]]:
+    """Where the classes are people: whom each of some further models is trained without.
+
+    What those models make of them shows how a stranger looks. One third of the people is enough
+    in a large data set.
+    """
+    people = sorted(labels_of(rows, range(len(rows))))
+    thirds = [people[first::INNER_FOLDS] for first in range(INNER_FOLDS)]
+    groups = [group for group in thirds if group and len(people) - len(group) > 1]
+    return groups if len(rows) < SMALL_DATA_SET else groups[:1]

@@ -16,30 +16,34 @@ class RowOutputs:
 
     Attributes:
         rows: Indices into the run's rows.
-        outputs: One line for each. Embeddings are kept for gallery and probe only.
+        outputs: One line for each. Embeddings are kept only where people are matched by them.
         sample_hits: (rows, 2): how many of each row's samples were right, and how many it has.
+        models: A number for each row, which those that one model scored share.
     """
 
     rows: Array
     outputs: Outputs
     sample_hits: Array
+    models: Array
 
     @classmethod
     def none(cls, logits: int) -> Self:
         """Outputs for no rows."""
         outputs = Outputs(np.zeros((0, logits)), np.zeros(0), np.zeros((0, 0)))
-        return cls(np.zeros(0, int), outputs, np.zeros((0, 2), int))
+        return cls(np.zeros(0, int), outputs, np.zeros((0, 2), int), np.zeros(0, int))
 
     @classmethod
     def from_tensors(cls, tensors: dict[str, Array]) -> Self:
-        """The inverse of `tensors`. A run of format 1 kept no parts."""
+        """The inverse of `tensors`. A run of format 1 kept no parts, and no `models`."""
         own = dict(tensors)
         rows, sample_hits = own.pop("rows"), own.pop("sample_hits")
-        return cls(rows, Outputs(**own), sample_hits)
+        models = own.pop("models", np.zeros(len(rows), int))
+        return cls(rows, Outputs(**own), sample_hits, models)
 
     def tensors(self) -> dict[str, Array]:
         """Every array, by name."""
-        named = {"rows": self.rows, "sample_hits": self.sample_hits, **vars(self.outputs)}
+        named = {"rows": self.rows, "sample_hits": self.sample_hits, "models": self.models}
+        named |= vars(self.outputs)
         return {name: np.ascontiguousarray(values) for name, values in named.items()}
 
     @classmethod
@@ -49,6 +53,7 @@ class RowOutputs:
         earlier = 0
         for tensors in each:
             tensors["part_owners"] = tensors["part_owners"] + earlier
+            tensors["models"] = tensors["models"] + earlier
             earlier += len(tensors["rows"])
 
         def end_to_end(name: str) -> Array:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ from gaitzoo.targets.answers import Tested
 RUNS = Path("runs")
 RUN_FORMAT = 2
 ALL_DATA = "all"  # in the place of a fold's number: the model that is trained on every row
+STRANGERS = "strangers"  # likewise, and a number: a model that is trained without some people
 CHOICE = "choice.json"
 _COLUMNS = ["path", "subject", "recording", "view", "fold"]
 # Text by which a resumed run knows the results that it wrote before.
@@ -174,9 +176,15 @@ class Run:
         with atomic(self.fold_folder(number) / f"{part}.safetensors") as scratch:
             scratch.write_bytes(safetensors.save(tensors))
 
-    def read_outputs(self, number: int, part: str) -> RowOutputs:
+    def read_outputs(self, number: int | str, part: str) -> RowOutputs:
         """A fold's `validation` or `test` outputs."""
         return RowOutputs.from_tensors(self.read_tensors(number, part))
+
+    def stranger_outputs(self) -> list[RowOutputs]:
+        """Each model's outputs for the people whom it was trained without, if there are any."""
+        names = (f"{STRANGERS}-{number}" for number in count(1))
+        trained = takewhile(lambda name: self.has(name, "test"), names)
+        return [self.read_outputs(name, "test") for name in trained]
 
     def read_tensors(self, number: int | str, part: str) -> dict[str, Array]:
         path = self.fold_folder(number) / f"{part}.safetensors"

@@ -34,7 +34,7 @@ class Config(Settings):
         model: The model's registered name, or `fusion`.
         package: The plugin that provides that model or fusion strategy; None for a built-in.
         parameters: The model's settings.
-        target: What it predicts: `classes` or a `score`.
+        target: What it predicts: `classes`, a `score` or `identity`.
         classes: Its classes, in the order of its logits; or its score's grades, if it has any.
         mirrored_classes: The logit that each becomes in a mirror; None if it scores no mirrors.
         preprocessing: The settings of its input, with the thresholds of the quality flags.

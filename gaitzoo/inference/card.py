@@ -20,6 +20,14 @@ ON_THE_CARD = (
     *("coverage", "answered", "accuracy_answered", "ill_called_well", "well_called_ill"),
     "calibration_error",
 )
+OF_MATCHING = (
+    "accuracy",
+    "eer",
+    "named_rightly",
+    "named_wrongly",
+    "strangers_accepted",
+    "answered",
+)
 
 
 class Provenance(Settings):
@@ -100,6 +108,8 @@ class Provenance(Settings):
 
 def card_scores(scores: dict[str, Any]) -> dict[str, float]:
     """The few that a bundle carries. Means over labs come first: a large lab sways the others."""
+    if "rank1" in scores:
+        return {name: scores[name] for name in OF_MATCHING if scores[name] is not None}
     over_labs = {f"lab_mean_{name}": share for name, share in scores.get("lab_mean", {}).items()}
     chosen = over_labs | {name: scores.get(name) for name in ON_THE_CARD}
     return {name: value for name, value in chosen.items() if value is not None}

@@ -45,6 +45,10 @@ class Rule:
         decoded = self.target.decode(outputs, self.calibration, floors)
         decisions = []
         for decision, flag, domain in zip(decoded, flags, domains, strict=True):
-            reason = flag or self.domains.reason(domain)
+            reason = self.refusal(flag, domain)
             decisions.append(replace(decision, reason=reason, parts=[]) if reason else decision)
         return decisions
+
+    def refusal(self, flag: str | None, domain: Domain) -> str | None:
+        """Why a recording is declined whatever its outputs are; None if it is not."""
+        return flag or self.domains.reason(domain)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.preprocessing import Alternatives, Outcome, preprocess_each
 from gaitzoo.data.reading import Job, Source, name_of
 from gaitzoo.data.sources import recordings_in
@@ -23,6 +24,14 @@ from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array, Skeleton
 from gaitzoo.targets.base import UNFAMILIAR, Decision
 from gaitzoo.targets.outputs import Outputs
+
+
+class Embedded(NamedTuple):
+    """A recording's embedding; or why it was declined, or could not be read."""
+
+    embedding: Array | None
+    reason: str | None = None
+    error: str | None = None
 
 
 class Predictor:
@@ -68,15 +77,23 @@ class Predictor:
 
     def predict_each(self, sources: Iterable[Source], **options: Any) -> Iterator[Prediction]:
         """As `predict` on a list, giving each prediction as soon as it is made."""
-        reading = self.reading(options)
         # A stream's next input may not exist yet, so only a list is read ahead.
         groups = [sources] if isinstance(sources, Sequence) else ([each] for each in sources)
         for group in groups:
-            jobs = [job for each in group for job in _jobs(self.input, each, reading)]
-            yield from self.predict_jobs(jobs)
+            yield from self.predict_jobs(self.jobs(group, options))
+
+    def jobs(self, sources: Iterable[Source], options: dict[str, Any]) -> list[Job]:
+        """Each recording with its reading options, with folders and manifests opened."""
+        reading = self.reading(options)
+        return [job for each in sources for job in _jobs(self.input, each, reading)]
 
     def predict_jobs(self, jobs: Sequence[Job]) -> Iterator[Prediction]:
         """A prediction for each recording, read with its own options."""
+        if self.config.target == "identity":
+            raise GaitzooError(
+                "This model names nobody by itself: put people in a gallery with `gaitzoo enroll`, "
+                "and then use `gaitzoo identify`."
+            )
         outcomes = preprocess_each(self.input, jobs, to_answer=True)
         for (source, _), outcome in zip(jobs, outcomes, strict=True):
             yield self._answer(source, outcome)
@@ -90,6 +107,21 @@ class Predictor:
         recording = read_for_joints(*job, self.input.pose_dimensions)
         samples = samples_with_views(self.input, recording, job)
         return self.forward(samples.values).embeddings.mean(0)
+
+    def embed_to_match(self, jobs: Sequence[Job]) -> Iterator[Embedded]:
+        """Each recording's embedding as a gallery compares it, or why it has none."""
+        for outcome in preprocess_each(self.input, jobs):
+            samples = outcome.samples
+            if samples is None:
+                yield Embedded(None, outcome.reason, outcome.error)
+            elif reason := self.rule.refusal(samples.quality_flag, samples.domain):
+                yield Embedded(None, reason)
+            else:
+                each, counts = (
+                    self.forward(samples.values).embeddings,
+                    np.array([len(samples.values)]),
+                )
+                yield Embedded(self.rule.target.for_matching(self.prototypes, each, counts)[0])
 
     def reading(self, options: dict[str, Any]) -> Reading:
         """The user's reading options. The defaults are as the training data was read."""

@@ -34,8 +34,8 @@ def create_model(
             name with a tag, such as `"gait-tcn.gist"`, a run, a bundle or `hf:owner/repo`.
         num_classes: By default, that of the weights or of the model's paper. With another number
             than the weights have, the last layer starts afresh.
-        target: `"classes"`, or `"score"` for one number. By default, that of the weights, or
-            classes.
+        target: `"classes"`, `"score"` for one number, or `"identity"` for an embedding of people.
+            By default, that of the weights, or classes.
         input: Changes to the model's input, or to that of the weights.
         optimizer: Changes to the default optimiser, such as `{"lr": 1e-4}`.
         mirror: Whether to train on mirrored walks too, or the class that each class becomes in a

@@ -24,7 +24,7 @@ def config_of(model: GaitModel, classes: list[str], **others: Any) -> Config:
         package=MODELS.package(name),
         parameters=model.blueprint["settings"],
         target=model.blueprint["target"],
-        classes=classes,
+        classes=[] if model.target.name == "identity" else classes,  # it names nobody
         mirrored_classes=model.blueprint["mirror"] or None,
         preprocessing=model.input.for_prediction().model_dump(mode="json"),
         backbones=_named_backbones(model),

@@ -129,10 +129,15 @@ class SkeletonWindows(SkeletonInput):
             domain["body"] = "legs alone" if is_absent[CHEST] else "legs and trunk"
             absent = [joint for joint in self.joints if is_absent[bouts[0].joints.index(joint)]]
             count(skeleton.notes, f"joints left blank: {', '.join(absent)}", bool(absent))
-        recorded = np.concatenate(windows)[..., : self.dimensions]
+        leg = self.leg_in_samples(skeleton, bouts[0].leg_length)
+        recorded = leg * np.concatenate(windows)[..., : self.dimensions]
         values = np.zeros((len(recorded), *self.shape), self.dtype)
         values[..., : recorded.shape[-1]] = recorded
         return Samples(values, quality_flag, domain, np.concatenate(times))
+
+    def leg_in_samples(self, skeleton: Skeleton, leg_length: float) -> float:
+        """How long a leg is in the samples, given its length in the file's unit."""
+        return 1.0
 
     def cleaned(self, skeleton: Skeleton, joints: Sequence[str], fps: float) -> list[Stretch]:
         """As for any skeleton input, and mended and with joints lacking if the settings say so."""

@@ -33,7 +33,8 @@ class FittedAtOnce(GaitModel):
         raise NotImplementedError
 
     def classify(self, features: Tensor) -> Tensor:
-        return self.head(features)
+        """The head's outputs. People are matched by the features, so for identity it has none."""
+        return features if self.target.name == "identity" else self.head(features)
 
     def training_step(self, batch: AnyBatch, batch_idx: int) -> None:
         """Keep the batch's samples, and after the last batch fit the head to them all."""
@@ -52,6 +53,8 @@ class FittedAtOnce(GaitModel):
         encoded, labels = (torch.cat(part) for part in zip(*self._gathered, strict=True))
         self._gathered = []
         self.fit_features(encoded.float().numpy())
+        if self.target.name == "identity":
+            return
         features = self.features(encoded.to(self.device).float()).cpu().numpy()
         class_weights = self.target.weights(torch.arange(self.target.size))
         self.head.fit(features, labels.numpy(), class_weights.numpy())

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from gaitzoo.core.errors import GaitzooError
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.batch import AnyBatch, Batch, BatchDataset, InMemory
 from gaitzoo.models.optimizing import batch_loss, normalising, scheduled
@@ -63,6 +64,8 @@ class Boosted(GaitModel):
         patience: int = 2,
         circle_map: bool = True,
     ) -> None:
+        if task.target.name == "identity":
+            raise GaitzooError("A boosted model weights its errors, so it cannot learn identity.")
         super().__init__(task)
         self.patience, self.perturbed = patience, circle_map
         self.members = nn.ModuleList(make_member(k) for k in range(members))

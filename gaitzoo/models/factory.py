@@ -31,16 +31,17 @@ def build_model(
         GaitzooError: If the name or a setting is unknown, or the input does not suit the model.
     """
     kind = model_class(name)
-    is_score = target == "score"
-    if is_score and num_classes not in (None, 1):
-        raise GaitzooError("A score is one number, whatever its grades: leave out num_classes.")
-    num_classes = 1 if is_score else num_classes or kind.default_classes
+    has_classes = target == "classes"
+    outputs = num_classes or kind.default_classes if has_classes else make_target(target, []).size
+    if num_classes not in (None, outputs):
+        raise GaitzooError(f"The target {target} has no classes: leave out num_classes.")
+    num_classes = outputs
     chosen = model_input(name, input or {})
     mirrored = list(range(num_classes) if mirror is True else mirror or ())
     if not has_mirror(chosen):
         mirrored = []
     # Until a model is saved, its classes go by their numbers.
-    names = [] if is_score else [str(number) for number in range(num_classes)]
+    names = [str(number) for number in range(num_classes)] if has_classes else []
     task = Task(
         make_target(target, names, mirrored=mirrored or None, balanced=balance_classes),
         chosen,

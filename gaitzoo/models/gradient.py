@@ -10,7 +10,6 @@ from gaitzoo.models.batch import AnyBatch, Batch
 from gaitzoo.models.optimizing import batch_loss, in_evaluation, normalising, scheduled
 from gaitzoo.models.pretraining import Pretraining
 from gaitzoo.models.task import Task
-from gaitzoo.targets.classes import Classes
 
 # A sample without a label takes the model's own answer as its label, once that is this sure.
 LEAST_PROBABILITY_OF_A_GUESS = 0.9
@@ -51,7 +50,7 @@ class Classifier(GaitModel):
     @property
     def learns_without_labels(self) -> bool:
         """It learns classes by augmenting them, which a cached encoder does only a few times."""
-        return self.encoder is None and isinstance(self.target, Classes)
+        return self.encoder is None and self.target.name == "classes"
 
     def features(self, encoded: Tensor) -> Tensor:
         return self.net(encoded)

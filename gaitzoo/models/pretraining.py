@@ -20,7 +20,6 @@ from gaitzoo.models.batch import Batch
 from gaitzoo.models.impairments import impaired
 from gaitzoo.nets.joint_features import mean_over_time, recorded
 from gaitzoo.targets.base import Target
-from gaitzoo.targets.classes import Classes
 
 UNKNOWN, WELL = -1, 0  # own labels. All the well share one, or the head would learn their labs.
 # In leg lengths. With these, what is reconstructed varies by about 1 from walk to walk.
@@ -59,8 +58,8 @@ class PretrainingSettings(Settings):
             isinstance(input, SkeletonWindows) and set(LEGS) <= set(input.joints)
         ):
             raise GaitzooError("pretraining needs a model of skeleton windows that hold the legs.")
-        if (self.impaired_share or self.own_labels) and not isinstance(target, Classes):
-            raise GaitzooError("Of the parts of pretraining, a score takes only reconstruction.")
+        if (self.impaired_share or self.own_labels) and target.name != "classes":
+            raise GaitzooError("Without classes, the one part of pretraining is reconstruction.")
         if self.impaired_share and not target.healthy:
             raise GaitzooError(
                 "pretraining.impaired_share needs the recipe to name its healthy classes."

@@ -12,6 +12,13 @@ Lines = list[tuple[str, str]]  # of a table: a name, and its value in words
 MOST_CLASSES_SHOWN = 16  # in the terminal; the report has them all
 _SCORE_NAMES = {
     "accuracy": "Accuracy",
+    "rank5": "Rank-5",
+    "eer": "Equal error rate",
+    "named_at_1_percent": "Named rightly, with 1% of strangers accepted",
+    "named_at_5_percent": "Named rightly, with 5% of strangers accepted",
+    "named_rightly": "Named rightly, at the default threshold",
+    "named_wrongly": "Named wrongly, likewise",
+    "strangers_accepted": "Strangers accepted, likewise",
     "balanced_accuracy": "Balanced accuracy",
     "baseline": "Always the commonest class",
     "auc": "AUC",
@@ -40,6 +47,7 @@ _ESTIMATE_NAMES = {
     "ill_called_well": "Ill called well",
     "well_called_ill": "Well called ill",
 }
+_OF_CLASSES = ("balanced_", "baseline", "macro_")
 _IN_THE_SCORES_UNIT = ("mae", "rmse", "bias", "interval_width", "mae_answered")
 _DECIMALS = ("auc", "spearman", "kappa")  # by custom. Any other figure is a percentage.
 _LAB_COLUMNS = {
@@ -76,7 +84,12 @@ def cautions_for(metrics: Metrics, particular: Sequence[str]) -> list[str]:
     untested = [label for label, each in metrics.get("per_class", {}).items() if not each["n"]]
     if untested:
         said.append(f"Not tested, so these scores say nothing of them: {listed(untested)}.")
-    if not metrics.get("calibrated", True):
+    if not metrics.get("calibrated", True) and "rank1" in metrics:
+        said.append(
+            "Too few people were held out to set a threshold for strangers, so each gallery sets "
+            "its own."
+        )
+    elif not metrics.get("calibrated", True):
         what = "intervals" if is_of_a_score(metrics) else "probabilities"
         said.append(
             f"The model is not calibrated: it had too few held-out outputs. Its {what} are "
@@ -98,6 +111,8 @@ def headline(metrics: Metrics) -> Lines:
     others = {f"Rank-1, {probe}": share for probe, share in metrics.get("rank1", {}).items()}
     others |= {f"{name} alone": share for name, share in metrics.get("source_accuracy", {}).items()}
     lines[1:1] = [(name, percent(share)) for name, share in others.items()]
+    if "gallery_size" in metrics:
+        lines.append(("People enrolled at once", str(metrics["gallery_size"])))
     lines.append(("Recordings tested", str(metrics["n_test"])))
     if "parameters" in metrics:
         millions, gigaflops = metrics["parameters"] / 1e6, metrics["flops"] / 1e9
@@ -115,6 +130,8 @@ def by_person(metrics: Metrics) -> Lines:
 
 def _named_scores(scores: Metrics, of_a_score: bool) -> Lines:
     lines = []
+    if "rank1" in scores:  # means over classes say little where each person has a few probes
+        scores = {key: scores[key] for key in scores if not key.startswith(_OF_CLASSES)}
     for key, name in (_ESTIMATE_NAMES if of_a_score else _SCORE_NAMES).items():
         if scores.get(key) is not None:
             text = as_text(key, scores[key], of_a_score)
@@ -203,10 +220,15 @@ def card_lines(config: Any) -> Lines:
 def _declining(calibration: Any) -> str:
     if calibration.error_rate is None:
         return ""
+    too_far = ""
+    if calibration.unfamiliar_rate is not None:
+        too_far = (
+            f", and at most {percent(calibration.unfamiliar_rate)} lie too far from their class"
+        )
     return (
         f"For people like those held out, on average at most {percent(calibration.error_rate)} of "
-        f"recordings get a wrong answer, and at most {percent(calibration.unfamiliar_rate)} lie "
-        f"too far from their class. An answer needs a probability of {percent(calibration.floor)}."
+        f"recordings get a wrong answer{too_far}. An answer needs a probability of "
+        f"{percent(calibration.floor)}."
     )
 
 

@@ -167,12 +167,22 @@ class Target[A: Tested](ABC):
         """The first of these shuffled rows that are enough to make the prototypes of."""
 
     @abstractmethod
-    def prototypes(self, embeddings: Array, truth: Array) -> Array:
-        """What a bundle keeps of its training embeddings, to tell an unfamiliar recording by."""
+    def prototypes(self, embeddings: Array, counts: Array, truth: Array) -> Array:
+        """What a bundle keeps of its training embeddings, to tell an unfamiliar recording by.
+
+        Args:
+            embeddings: (samples, features), of consecutive recordings.
+            counts: How many of the samples each recording has.
+            truth: Each recording's.
+        """
 
     @abstractmethod
     def distances(self, prototypes: Array, logits: Array, embeddings: Array) -> Array:
         """How far each recording lies from the prototypes."""
+
+    @abstractmethod
+    def for_matching(self, prototypes: Array, embeddings: Array, counts: Array) -> Array:
+        """What a gallery keeps: an embedding of length 1 for each recording's samples."""
 
     @abstractmethod
     def calibrate(self, held: HeldOut, asked: Declining, enough: bool) -> Calibration:

@@ -3,8 +3,8 @@
 It works on logits and distances alone, so it serves every model, and it treats all classes alike.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 import numpy as np
@@ -13,6 +13,8 @@ from pydantic import Field
 from gaitzoo.core.settings import Settings
 from gaitzoo.recordings import Array
 from gaitzoo.targets.conformal import Weighting
+from gaitzoo.targets.matching import FALSE_ACCEPTS, Impostors
+from gaitzoo.targets.outputs import Outputs
 
 # An answer is given only if it should be right at least four times in five.
 LEAST_PROBABILITY = 0.8
@@ -35,12 +37,14 @@ class Declining(Settings):
             their own class is known. It sets the limit. A higher one catches more unknown gaits.
         floors: For a trait that the recipe's `domains` vouch for, the probability that an answer
             needs, if the usual 0.95 is too little.
+        false_accepts: Where the classes are people, the share of strangers that may get a name.
         coverage: For a score, the share whose true score should lie within the answer's interval.
     """
 
     error_rate: float = Field(0.01, gt=0, le=0.5)
     unfamiliar_rate: float = Field(0.03, gt=0, le=0.5)
     floors: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+    false_accepts: float = Field(FALSE_ACCEPTS, gt=0, le=0.5)
     coverage: float = Field(0.9, ge=0.5, lt=1)
 
 
@@ -53,12 +57,16 @@ class HeldOut:
         labels: Each recording's true class, or its score.
         distances: Each recording's distance from the model's prototypes.
         weighting: How much each counts.
+        embeddings: As they are matched, if they were kept.
+        models: A number for each, which the outputs of one model share.
     """
 
     logits: Array
     labels: Array
     distances: Array
     weighting: Weighting
+    embeddings: Array | None = None
+    models: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +84,8 @@ class Calibration:
         unfamiliar_rate: Likewise, the most that lie beyond the limit.
         margin: For a score, how far an answer's interval reaches on either side of its value.
         coverage: The least share of such recordings whose true score lies in that interval.
+        stranger_limit: Where the classes are people, a limit that few strangers lie within.
+        impostors: For identity, how alike different people were, of those who were held out.
     """
 
     temperature: float = 1.0
@@ -86,6 +96,8 @@ class Calibration:
     unfamiliar_rate: float | None = None
     margin: float | None = None
     coverage: float | None = None
+    stranger_limit: float | None = None
+    impostors: Impostors | None = None
 
     @classmethod
     def fit(cls, held: HeldOut, asked: Declining, enough: bool = True) -> Self:
@@ -109,10 +121,26 @@ class Calibration:
             return cls(temperature, None, floor, shifted_floor)
         return cls(temperature, limit, floor, shifted_floor, error_rate, unfamiliar_rate)
 
+    def wary_of(self, strangers: Sequence[Outputs], weighting: Weighting, rate: float) -> Self:
+        """This calibration, with a limit at which at most this share of strangers get a name.
+
+        Args:
+            strangers: For each of some models, its outputs for people whom it was not trained on.
+            weighting: How much each of those recordings counts, in that order.
+            rate: The share.
+        """
+        sureness = np.concatenate([self.probabilities(own.logits).max(1) for own in strangers])
+        distances = np.concatenate([own.distances for own in strangers])
+        nearness = np.where(sureness >= self.floor, -distances, -FARTHEST)
+        limit = max(-weighting.threshold(nearness, rate) * DOUBT_MARGIN, LEAST_LIMIT)
+        # The rate for known people was that of the wider limit.
+        rate_of_known = self.unfamiliar_rate if limit >= (self.limit or 0) else None
+        return replace(self, stranger_limit=limit, unfamiliar_rate=rate_of_known)
+
     @property
     def fitted(self) -> bool:
         """Whether there were enough held-out outputs to calibrate on."""
-        return self.limit is not None
+        return self.limit is not None or self.impostors is not None
 
     def probabilities(self, logits: Array) -> Array:
         """Calibrated probabilities, of the same shape as `logits`."""
@@ -123,7 +151,7 @@ class Calibration:
 
         `floors` are what the recordings' domains ask for, where that is more than the usual floor.
         """
-        limit = FARTHEST if self.limit is None else self.limit
+        limit = min(self.limit or FARTHEST, self.stranger_limit or FARTHEST)
         uncertainty = 1 - self.probabilities(logits).max(-1)
         most_uncertainty = 1 - np.maximum(floors, self.floor)
         return np.maximum(distances / limit, uncertainty / most_uncertainty)

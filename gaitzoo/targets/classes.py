@@ -13,7 +13,8 @@ from gaitzoo.targets.base import UNFAMILIAR, Decision, Part, Target, described
 from gaitzoo.targets.calibration import Calibration, Declining, HeldOut, fit_temperature, log_loss
 from gaitzoo.targets.class_statistics import statistics
 from gaitzoo.targets.intervals import Statistic
-from gaitzoo.targets.outputs import Outputs, class_prototypes, distance_to_class
+from gaitzoo.targets.matching import unit
+from gaitzoo.targets.outputs import Outputs, class_prototypes, distance_to_class, pool
 
 if TYPE_CHECKING:  # an export decodes without torch
     from torch import Tensor, nn
@@ -107,12 +108,15 @@ class Classes(Target[Answers]):
     def prototype_rows(self, rows: Array, truth: Array) -> Array:
         return np.concatenate([rows[truth == k][:PROTOTYPE_ROWS] for k in range(self.size)])
 
-    def prototypes(self, embeddings: Array, truth: Array) -> Array:
+    def prototypes(self, embeddings: Array, counts: Array, truth: Array) -> Array:
         """(classes, features): each class's mean embedding."""
-        return class_prototypes(embeddings, truth, self.size)
+        return class_prototypes(pool(embeddings, counts), truth, self.size)
 
     def distances(self, prototypes: Array, logits: Array, embeddings: Array) -> Array:
         return distance_to_class(prototypes, logits, embeddings)
+
+    def for_matching(self, prototypes: Array, embeddings: Array, counts: Array) -> Array:
+        return unit(pool(embeddings, counts) - prototypes.mean(0))
 
     def calibrate(self, held: HeldOut, asked: Declining, enough: bool) -> Calibration:
         return Calibration.fit(held, asked, enough)

@@ -13,7 +13,8 @@ from gaitzoo.targets.answers import Estimates, nearest
 from gaitzoo.targets.base import Decision, Target
 from gaitzoo.targets.calibration import Calibration, Declining, HeldOut, fit_limit
 from gaitzoo.targets.intervals import Statistic
-from gaitzoo.targets.outputs import Outputs
+from gaitzoo.targets.matching import unit
+from gaitzoo.targets.outputs import Outputs, pool
 from gaitzoo.targets.whitening import whitener
 
 if TYPE_CHECKING:  # an export decodes without torch
@@ -135,14 +136,18 @@ class Score(Target[Estimates]):
     def prototype_rows(self, rows: Array, truth: Array) -> Array:
         return rows[self.is_known(truth)][:PROTOTYPE_ROWS]
 
-    def prototypes(self, embeddings: Array, truth: Array) -> Array:
+    def prototypes(self, embeddings: Array, counts: Array, truth: Array) -> Array:
         """(1 + features, features): the embeddings' mean, above the matrix that whitens them."""
-        mean = embeddings.mean(0)
-        return np.vstack([mean, whitener(embeddings - mean, SHRINKAGE)])
+        recordings = pool(embeddings, counts)
+        mean = recordings.mean(0)
+        return np.vstack([mean, whitener(recordings - mean, SHRINKAGE)])
 
     def distances(self, prototypes: Array, logits: Array, embeddings: Array) -> Array:
         """The Mahalanobis distance from the training embeddings, over the root of their length."""
         return np.sqrt(np.square((embeddings - prototypes[0]) @ prototypes[1:]).mean(1))
+
+    def for_matching(self, prototypes: Array, embeddings: Array, counts: Array) -> Array:
+        return unit(pool(embeddings, counts) - prototypes[0])
 
     def calibrate(self, held: HeldOut, asked: Declining, enough: bool) -> Calibration:
         """Set the intervals' width by split conformal prediction, and the limit on distance."""

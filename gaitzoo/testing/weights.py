@@ -29,6 +29,12 @@ def check_weights(name: str, example: str | Path | dict[str, Any], **reading: An
         prefix = f"{model.config.model}."
         is_tagged = name.startswith(prefix) and name != prefix
         expect(is_tagged or model.config.model == FUSED, f"its name is not '{prefix}' and a tag")
+        if model.config.target == "identity":
+            one, other = model.embed_to_match(model.jobs([example] * 2, reading))
+            expect(one.embedding is not None, f"it does not embed its example: {one.reason}")
+            is_alike = abs(one.embedding - other.embedding).max() <= TOLERANCE
+            expect(is_alike, "its embedding depends on chance")
+            return
         first, second = (model.predict(example, **reading) for _ in range(2))
         if model.config.target == "score":
             expect(first.value is not None, f"it does not answer its example: {first.reason}")

@@ -8,7 +8,7 @@ from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.protocols import Fold
 from gaitzoo.evaluation.held_out import as_held_out, inner_groups
 from gaitzoo.evaluation.row_outputs import RowOutputs
-from gaitzoo.evaluation.run_folder import Choice, Run
+from gaitzoo.evaluation.run_folder import ALL_DATA, Choice, Run
 from gaitzoo.training.experiment import Experiment
 from gaitzoo.training.resolving import candidates
 
@@ -41,6 +41,12 @@ def chosen_experiment(
         run.write_choice(number, choice)
         shutil.rmtree(trials, ignore_errors=True)
     return experiment.with_choice(choice.settings)
+
+
+def as_saved(experiment: Experiment, run: Run) -> Experiment:
+    """The experiment with the settings of the run's saved model, once that is trained."""
+    choice = run.read_choice(ALL_DATA if experiment.saves_all_data else 0)
+    return experiment.with_choice(choice.settings) if choice else experiment
 
 
 def _best(experiment: Experiment, fold: Fold, folder: Path, title: str) -> Choice:

@@ -1,13 +1,13 @@
 """The one DataModule: rows, split by a protocol, preprocessed for a model, cached and batched."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from pytorch_lightning import LightningDataModule
-from torch.utils.data import DataLoader, DistributedSampler
+from torch.utils.data import DataLoader
 
 from gaitzoo.core.console import console
 from gaitzoo.core.errors import GaitzooError
@@ -24,6 +24,7 @@ from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array
 from gaitzoo.targets.base import Target
 from gaitzoo.targets.choosing import TargetSettings, make_target
+from gaitzoo.training.batching import PeopleBatches, ShuffledBatches
 from gaitzoo.training.encoding import EncodedSamples
 from gaitzoo.training.recipe import as_section
 from gaitzoo.training.sidedness import check_mirror, check_mirror_of_score
@@ -105,7 +106,7 @@ class GaitDataModule(LightningDataModule):
             fold = self.protocol.split(self.strata(prepared), self.seed)[0]
             if model.target.can_mirror and self.target.name == "score":
                 check_mirror_of_score(prepared, fold, self.target, model.input, column="")
-            elif model.target.can_mirror:
+            elif model.target.can_mirror and self.target.name == "classes":
                 twins = model.target.mirror_truth(torch.arange(self.num_classes)).tolist()
                 check_mirror(prepared, [fold], self.protocol, model.input, twins, self.classes)
             self.prepared, self.fold = prepared, fold
@@ -133,6 +134,8 @@ class GaitDataModule(LightningDataModule):
         size = min(self.batch_size, max(SMALLEST_BATCH, samples // max(self.least_batches, 1)))
         passes = math.ceil(self.least_batches / math.ceil(samples / size)) if by_steps else 1
         batches = ShuffledBatches(samples, size, self.seed, *share, chances, max(passes, 1))
+        if by_steps and self.target.name == "identity":
+            batches = PeopleBatches(split.labels.numpy(), len(batches), size, self.seed, share[0])
         # On resuming, Lightning starts to iterate before it says which epoch this is.
         batches.set_epoch(trainer.current_epoch if trainer else 0)
         return self._loader(split, batches)
@@ -183,51 +186,6 @@ class GaitDataModule(LightningDataModule):
         )
 
 
-class ShuffledBatches(DistributedSampler[Array]):
-    """Batches of near equal size, so that none is left with one sample for BatchNorm.
-
-    The order depends on the seed and the epoch alone, which lets a run resume exactly. As a
-    DistributedSampler, it tells Lightning that each process already has its own share.
-
-    Args:
-        samples: In a pass.
-        size: Of a batch.
-        seed: Sets the order.
-        rank: This process's number.
-        world: How many processes there are.
-        chances: How likely each sample of the data set is to be drawn. Without them, each comes
-            once in a pass.
-        passes: Over the samples in an epoch, each in an order of its own.
-    """
-
-    def __init__(
-        self,
-        samples: int,
-        size: int,
-        seed: int,
-        rank: int = 0,
-        world: int = 1,
-        chances: Array | None = None,
-        passes: int = 1,
-    ) -> None:
-        self.chances, self.passes = chances, passes
-        self.samples, self.seed, self.rank, self.world = samples, seed, rank, world
-        self.steps = max(1, min(-(-samples // (size * world)), samples // (2 * world)))
-        self.epoch = 0
-
-    def __len__(self) -> int:
-        return self.steps * self.passes
-
-    def __iter__(self) -> Iterator[Array]:
-        rng = np.random.default_rng([self.seed, self.epoch])
-        for _ in range(self.passes):
-            if self.chances is None:
-                order = rng.permutation(self.samples)
-            else:
-                order = rng.choice(len(self.chances), self.samples, p=self.chances)
-            yield from np.array_split(order, self.steps * self.world)[self.rank :: self.world]
-
-
 def create_datamodule(
     name: str,
     root: Any = None,
@@ -248,7 +206,7 @@ def create_datamodule(
         root: Its folder, or a manifest as a file or a pandas DataFrame. With none, a simulated
             cohort is served.
         model: The model to serve outside a Trainer, which settles the preprocessing.
-        target: `"classes"` or `"score"`, or a recipe's `target` section.
+        target: `"classes"`, `"score"` or `"identity"`, or a recipe's `target` section.
         protocol: A protocol's name, or its settings.
         reading: Reading options, such as `{"fps": 25}`.
         batch_size: Samples in a batch.
@@ -264,10 +222,11 @@ def create_datamodule(
         console.print(NOTICE)
     split_by = validate(Protocol, as_section("protocol", protocol), "the protocol")
     learnt = validate(TargetSettings, as_section("target", target), "the target")
-    learnt.check(source.rows, split_by)
+    rows = learnt.labelled(source.rows)
+    learnt.check(rows, split_by)
     return GaitDataModule(
-        source.rows,
-        target=make_target(learnt.name, learnt.labels(source.rows, split_by)),
+        rows,
+        target=make_target(learnt.name, learnt.labels(rows, split_by)),
         protocol=split_by,
         reading=reading_options(reading or {}),
         batch_size=batch_size,

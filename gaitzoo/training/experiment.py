@@ -3,16 +3,19 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import torch
 
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.data.prepared import Prepared, prepare
 from gaitzoo.data.protocols import Fold, without_unlabelled_of_held_out
 from gaitzoo.data.sources import Source, open_source
-from gaitzoo.evaluation.held_out import saves_all_data_model, with_enough_held_out
+from gaitzoo.evaluation.held_out import saves_all_data_model, stranger_groups, with_enough_held_out
+from gaitzoo.evaluation.identification import matches_people
 from gaitzoo.evaluation.row_outputs import RowOutputs
 from gaitzoo.inference.bundle import read_config, read_tensors
 from gaitzoo.inference.loading import find_bundle
@@ -43,6 +46,7 @@ def source_of(recipe: Recipe) -> Source:
     if data.root is None and not data.demo:
         raise GaitzooError("This recipe is for real data: give its folder with --data.")
     source = open_source(data.name, data.root, data.settings, _input_of(recipe).demo)
+    source = replace(source, rows=recipe.target.labelled(source.rows))
     recipe.target.check(source.rows, recipe.protocol)
     return source
 
@@ -73,9 +77,10 @@ class Experiment:
         target: What is learnt.
         labels: Each row's truth. It is unknown with no label, and for gallery and probe people.
         strata: The rows, labelled with the groups that a split shares out.
-        identity: Whether the label is the person.
+        identity: Whether the classes are people, whom the model is to know.
         folds: The split.
         saves_all_data: Whether the saved model is trained on every row.
+        strangers: If the classes are people, whom each of some further models is trained without.
         parent: The config of the starting weights, if there are any.
         healthy: The classes that mean that nothing is wrong.
     """
@@ -100,6 +105,8 @@ class Experiment:
         folds = protocol.split(self.strata, recipe.seed)
         self.folds = with_enough_held_out(self.strata, folds, protocol, recipe.seed)
         self.saves_all_data = saves_all_data_model(self.rows, folds, protocol)
+        is_closed_set = self.identity and protocol.name != "gallery-probe"
+        self.strangers = stranger_groups(self.rows) if is_closed_set else []
         if self.mirror and has_mirror(self.input):
             self._check_mirror(folds, self.mirror)
         recipe.pretraining.check(self.input, self.target)
@@ -122,7 +129,7 @@ class Experiment:
         if self.target.name == "score":
             column = self.recipe.data.settings.get("label", "")
             check_mirror_of_score(self.prepared, folds[0], self.target, self.input, column)
-        else:
+        elif self.target.name == "classes":
             protocol = self.recipe.protocol
             check_mirror(self.prepared, folds, protocol, self.input, mirrored, self.classes)
 
@@ -207,8 +214,8 @@ class Experiment:
         return RowScorer(model, self.prepared, self.labels).prototypes(rows)
 
     def outputs(self, model: GaitModel, rows: list[int], prototypes: Array) -> RowOutputs:
-        """A model's outputs for these rows. Only gallery and probe need their embeddings."""
-        matches_embeddings = self.recipe.protocol.name == "gallery-probe"
+        """A model's outputs for these rows. Embeddings are kept only if people are matched."""
+        matches_embeddings = matches_people(self.target, self.recipe.protocol.name)
         scorer = RowScorer(model, self.prepared, self.labels)
         return scorer.outputs(rows, prototypes, matches_embeddings)
 
@@ -219,3 +226,15 @@ class Experiment:
         train = sorted(set(side) - set(held))
         model = self.train(Fold("inner", train, held, []), folder, title)
         return self.outputs(model, held, self.prototypes(model, train))
+
+    def outputs_as_strangers(self, people: list[str], folder: Path, title: str) -> RowOutputs:
+        """The outputs for some people, by a model of only the others."""
+        others = copy(self)
+        others.classes = [name for name in self.classes if name not in people]
+        others.target = make_target(self.target.name, others.classes)
+        others.labels = others.target.encode([row.label for row in self.rows])
+        others.mirror = self.mirror and list(range(len(others.classes)))
+        known = np.flatnonzero(others.target.is_known(others.labels)).tolist()
+        model = others.train(Fold("strangers", known, [], []), folder, title)
+        theirs = [index for index, row in enumerate(self.rows) if row.label in people]
+        return others.outputs(model, theirs, others.prototypes(model, known))

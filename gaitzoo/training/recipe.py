@@ -20,6 +20,7 @@ from gaitzoo.targets.choosing import TargetSettings
 
 MOST_DRAWS = 10**7  # in an epoch, whose order is held in memory
 MOST_LEAST_BATCHES = 10**5  # likewise
+NAMED_SECTIONS = ("model", "data", "target", "protocol", "optimizer")
 ANY_LAYOUT = "auto"  # in the place of a data set's name: whichever the data turns out to be
 
 
@@ -125,11 +126,9 @@ class Recipe(Settings):
         """The class that each class becomes in a mirror; None if walks are not mirrored."""
         if self.mirror is False:
             return None
-        if self.target.name == "score":
+        if self.target.name != "classes":
             if self.mirror is not True:
-                raise GaitzooError(
-                    "A score has no labels to exchange: set mirror to true or false."
-                )
+                raise GaitzooError("Only classes can be exchanged: set mirror to true or false.")
             return [0]
         pairs = {} if self.mirror is True else self.mirror
         twins = pairs | {right: left for left, right in pairs.items()}
@@ -140,8 +139,7 @@ class Recipe(Settings):
 
 def as_section(key: str, value: Any) -> Any:
     """A key's value in full: a bare name stands for a section with only that `name`."""
-    named = key in ("model", "data", "target", "protocol", "optimizer")
-    return {"name": value} if named and isinstance(value, str) else value
+    return {"name": value} if key in NAMED_SECTIONS and isinstance(value, str) else value
 
 
 def _in_sections(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -206,6 +204,7 @@ def _changed(values: Any, keys: list[str], value: Any) -> Any:
         return value
     values = dict(values) if isinstance(values, Mapping) else {}
     inner = as_section(keys[0], values.get(keys[0]))
-    if len(keys) == 1 and isinstance(value, str) and isinstance(inner, Mapping) and "name" in inner:
-        return values | {keys[0]: {**inner, "name": value}}
+    is_named = isinstance(inner, Mapping) and ("name" in inner or keys[0] in NAMED_SECTIONS)
+    if len(keys) == 1 and isinstance(value, str) and is_named:
+        return values | {keys[0]: {**inner, "name": value}}  # and the section's other keys stay
     return values | {keys[0]: _changed(inner, keys[1:], value)}

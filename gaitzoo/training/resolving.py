@@ -72,6 +72,8 @@ def resolve(recipe: Recipe) -> Recipe:
     as_stored = data.model_dump(mode="json", include=set(data.settings))
     if data.name == ANY_LAYOUT:
         as_stored["name"] = layout_of(data.root) if data.root else model_input(name, input).demo
+    if recipe.target.name == "identity" and as_stored.get("name", data.name) == "manifest":
+        as_stored["label"] = "subject"  # so that it needs no column of labels
     recipe = recipe.model_copy(update={"data": data.model_copy(update=as_stored)})
     if "dimensions" not in input and _learns_from_pictures(recipe, input):
         input = input | {"dimensions": 2}

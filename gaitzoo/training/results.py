@@ -20,6 +20,7 @@ from gaitzoo.inference.state import config_of, load_tensors
 from gaitzoo.inputs import WalkMeasures
 from gaitzoo.models.base import GaitModel
 from gaitzoo.reports.curves import Curve, read_curve
+from gaitzoo.training.choosing import as_saved
 from gaitzoo.training.experiment import Experiment
 from gaitzoo.training.fitting import REFIT
 
@@ -34,7 +35,7 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
         run: A run whose models are all trained.
         seconds: How long this command spent training.
     """
-    saved = _as_chosen(experiment, run, ALL_DATA if experiment.saves_all_data else 0)
+    saved = as_saved(experiment, run)
     kept, recipe, prepared = FoldOutputs(run), experiment.recipe, saved.prepared
     kept.split = replace(kept.split, domains=prepared.domains)  # a run of format 1 kept none
     if experiment.saves_all_data:
@@ -79,11 +80,6 @@ def finish(experiment: Experiment, run: Run, seconds: float) -> None:
     }
     cautions = leaks + confound_cautions(found, experiment.target) + _lone_classes(experiment)
     run.write_results(answers, facts, cautions, _curves(experiment, run))
-
-
-def _as_chosen(experiment: Experiment, run: Run, number: int | str) -> Experiment:
-    choice = run.read_choice(number)
-    return experiment.with_choice(choice.settings) if choice else experiment
 
 
 def _choices(experiment: Experiment, run: Run) -> dict[str, Any]:

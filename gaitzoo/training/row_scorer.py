@@ -12,7 +12,7 @@ from gaitzoo.inference.batches import SampleOutputs, forward_in_batches
 from gaitzoo.inference.engine import as_outputs
 from gaitzoo.models.base import GaitModel
 from gaitzoo.recordings import Array
-from gaitzoo.targets.outputs import Outputs, pool
+from gaitzoo.targets.outputs import Outputs
 from gaitzoo.training.encoding import EncodedSamples
 
 
@@ -34,8 +34,8 @@ class RowScorer:
         """What a bundle keeps of these rows' embeddings, such as each class's mean."""
         target, order = self.model.target, np.random.default_rng(0).permutation(rows)
         chosen = sorted(target.prototype_rows(order, self.labels[order]).tolist())
-        embeddings = pool(self._forward(chosen).embeddings, self.prepared.counts[chosen])
-        return target.prototypes(embeddings, self.labels[chosen])
+        embeddings, counts = self._forward(chosen).embeddings, self.prepared.counts[chosen]
+        return target.prototypes(embeddings, counts, self.labels[chosen])
 
     def outputs(self, rows: list[int], prototypes: Array, embeddings: bool = False) -> RowOutputs:
         """The outputs for these rows. Their embeddings, which are large, are kept only if asked."""
@@ -45,11 +45,15 @@ class RowScorer:
         spans = self.prepared.spans[self.prepared.samples_of(rows)]
         distances = partial(self.model.target.distances, prototypes)
         outputs = Outputs.of_samples(*of_samples, counts, spans, distances)
-        if not embeddings:
-            outputs = replace(outputs, embeddings=outputs.embeddings[:, :0])
+        kept = outputs.embeddings[:, :0]
+        if embeddings:
+            kept = self.model.target.for_matching(prototypes, of_samples.embeddings, counts)
+        outputs = replace(outputs, embeddings=kept)
         right = of_samples.logits.argmax(1) == np.repeat(self.labels[rows], counts)
         hits = np.add.reduceat(right.astype(int), np.cumsum(counts) - counts)
-        return RowOutputs(np.array(rows), outputs, np.stack([hits, counts], 1))
+        return RowOutputs(
+            np.array(rows), outputs, np.stack([hits, counts], 1), np.zeros(len(rows), int)
+        )
 
     def _forward(self, rows: list[int]) -> SampleOutputs:
         model = self.model.eval()

@@ -89,6 +89,8 @@ def _class_names(
     model: GaitModel, classes: Sequence[str] | None, data: GaitDataModule | None
 ) -> list[str]:
     names = list(map(str, data.classes if data and classes is None else classes or ()))
+    if model.target.name == "identity":
+        return []
     if model.target.name == "score":
         check_grades(names)
     elif classes is None and data is None:
@@ -110,7 +112,9 @@ def _declining(data: GaitDataModule | None, **rates: float | None) -> Declining:
 def _uncalibrated(model: GaitModel) -> tuple[dict[str, Any], Array]:
     with torch.inference_mode():
         features = model.outputs(model.example(1))[1].shape[1]
-    nothing = model.target.prototypes(np.zeros((1, features), np.float32), np.zeros(1, int))
+    nothing = model.target.prototypes(
+        np.zeros((1, features), np.float32), np.ones(1, int), np.zeros(1, int)
+    )
     return {"card": Provenance()}, nothing
 
 
@@ -129,7 +133,7 @@ def _calibrated(
 
     scorer = RowScorer(model, prepared, labels)
     prototypes = scorer.prototypes(fold.train)
-    held_out = as_held_out(scorer.outputs(held, prototypes), rows, labels)
+    held_out = as_held_out(scorer.outputs(held, prototypes, embeddings=True), rows, labels)
     enough = are_enough(rows, held, fold.training_side, unit)
     calibration = data.target.calibrate(held_out, declining, enough)
     if not enough:

@@ -17,12 +17,12 @@ from gaitzoo.data.prepared import Prepared
 from gaitzoo.data.protocols import Fold
 from gaitzoo.data.sources import as_path
 from gaitzoo.evaluation.row_outputs import RowOutputs
-from gaitzoo.evaluation.run_folder import ALL_DATA, Run, Split
+from gaitzoo.evaluation.run_folder import ALL_DATA, STRANGERS, Run, Split
 from gaitzoo.inference.bundle import PROTOTYPES
 from gaitzoo.inference.state import tensors_of
 from gaitzoo.models.base import GaitModel
 from gaitzoo.training import processes
-from gaitzoo.training.choosing import chosen_experiment
+from gaitzoo.training.choosing import as_saved, chosen_experiment
 from gaitzoo.training.experiment import Experiment
 from gaitzoo.training.fitting import CHECKPOINT, REFIT
 from gaitzoo.training.recipe import Recipe
@@ -105,6 +105,7 @@ def carry_out(experiment: Experiment, run: Run) -> None:
     Raises:
         GaitzooError: If the folder holds something else, or another process is training in it.
     """
+    names_people = experiment.identity or experiment.target.name == "identity"
     try:
         with FileLock(run.folder / LOCK, timeout=0):
             if run.begun:
@@ -112,7 +113,7 @@ def carry_out(experiment: Experiment, run: Run) -> None:
             else:
                 _record(experiment, run)
             if not run.finished:
-                with logging_to_wandb(experiment.recipe, run, experiment.identity):
+                with logging_to_wandb(experiment.recipe, run, names_people):
                     _Training(experiment, run, is_rank_zero=True).carry_out()
     except Timeout:
         raise GaitzooError(f"Another process is training in {run.folder}.") from None
@@ -143,6 +144,8 @@ def describe(experiment: Experiment) -> None:
     labels = f"{len(experiment.classes)} classes"
     if experiment.target.name == "score":
         labels = f"a score of {len(experiment.classes)} grades" if experiment.classes else "a score"
+    elif experiment.target.name == "identity":
+        labels = "to be told apart"
     console.print(f"{len(rows)} recordings, {subjects} subjects, {labels}")
     if experiment.source.simulated:
         console.print(f"{NOTICE} Pass --data PATH to use your own.", style="yellow")
@@ -187,7 +190,7 @@ def _resume(experiment: Experiment, run: Run) -> None:
         raise GaitzooError(f"The data differs from that of {run.folder}, so it cannot resume.")
     experiment.folds = split.folds
     if split.format == 1:  # it goes on as it began: no class weights, and a lone fold's model saved
-        experiment.saves_all_data = len(split.folds) > 1
+        experiment.saves_all_data, experiment.strangers = len(split.folds) > 1, []
         experiment.recipe = begun.model_copy(update={"balance_classes": False})
 
 
@@ -208,6 +211,7 @@ class _Training:
         # Looked up at the start, while every process still sees the same files.
         undone = [k for k in range(len(self.experiment.folds)) if not run.has(k, "test")]
         lacks_all_data = self.experiment.saves_all_data and not run.has(ALL_DATA, "weights")
+        strangers = {name: own for name, own in self._strangers() if not run.has(name, "test")}
         for number in undone:
             self._fold(number)
         if lacks_all_data:
@@ -215,9 +219,18 @@ class _Training:
             chosen = chosen_experiment(self.experiment, run, everything, ALL_DATA, "All the data")
             model = chosen.train(everything, run.fold_folder(ALL_DATA), "All the data")
             self._keep(chosen, model, everything, ALL_DATA)
+        for name, people in strangers.items():
+            saved = as_saved(self.experiment, run)
+            outputs = saved.outputs_as_strangers(people, run.fold_folder(name), "To meet strangers")
+            if self.is_rank_zero:
+                run.write_tensors(name, "test", outputs.tensors())
         if self.is_rank_zero:
             finish(self.experiment, run, time.monotonic() - started)
             self._remove_checkpoints()
+
+    def _strangers(self) -> list[tuple[str, list[str]]]:
+        """The name of each model that is trained without some people, and those people."""
+        return [(f"{STRANGERS}-{k}", own) for k, own in enumerate(self.experiment.strangers, 1)]
 
     def _fold(self, number: int) -> None:
         """Train one fold, and keep its weights and its validation and test outputs."""
@@ -264,7 +277,7 @@ class _Training:
                 self.run.write_tensors(number, part, outputs.tensors())
 
     def _remove_checkpoints(self) -> None:
-        folders = [self.run.fold_folder(ALL_DATA)]
+        folders = [self.run.fold_folder(name) for name in (ALL_DATA, *dict(self._strangers()))]
         for number, fold in enumerate(self.experiment.folds):
             folders += [self.run.fold_folder(number), self.run.fold_folder(number) / REFIT]
             folders += [folder for _, folder in self._validation_models(fold, number)]

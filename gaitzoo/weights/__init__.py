@@ -5,6 +5,7 @@ from pathlib import Path
 _HERE = Path(__file__).parent
 
 FP_GCN_GIST = _HERE / "fp-gcn.gist"
+GAIT_ID_KINECT = _HERE / "gait-id.kinect"
 GAIT_TCN_GIST = _HERE / "gait-tcn.gist"
 GAIT_TCN_GIST_2D = _HERE / "gait-tcn.gist-2d"
 GAIT_TCN_KOA_PD_NM = _HERE / "gait-tcn.koa-pd-nm"
