@@ -15,7 +15,8 @@ PAPERS = (
 
 
 def held_out() -> str:
-    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in PAPERS))
+    quick = (model for model in PAPERS if model[0] != "st-gcn")  # which takes hours without bf16
+    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in quick))
 
 
 def random_splits() -> str:

@@ -80,6 +80,12 @@ def seeds() -> str:
     return f"{markdown_table(results)}\n\n{caption(results)}"
 
 
+def two_view_seeds() -> str:
+    each = [run(f"icbam-two-views-loso{seed}").metrics for seed in ("", "-seed1", "-seed2")]
+    accuracies = [scores["accuracy"] for scores in each]
+    return f"{', '.join(map(percent, accuracies))}, a mean of {percent(np.mean(accuracies))}"
+
+
 def wrong_and_declined(name: str) -> list[str]:
     """Where no class is ill: the wrong answers, and the recordings declined."""
     answers = tally.answers_of(run(name))
@@ -199,7 +205,16 @@ def composed_tasks() -> str:
 
 
 TABLES = (
-    *(gist, seeds, gist_errors, altered, unknown_gaits, choice_of_score, other_labs),
+    *(
+        gist,
+        seeds,
+        two_view_seeds,
+        gist_errors,
+        altered,
+        unknown_gaits,
+        choice_of_score,
+        other_labs,
+    ),
     *(casia_a, sound, footsteps, two_sensors, composed_tasks),
 )
 

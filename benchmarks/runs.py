@@ -25,7 +25,9 @@ EIGHT_ONE_ONE = {"protocol": "random", "protocol.test": 0.1, "protocol.validatio
 FOUR_TO_ONE = {"protocol": "random", "protocol.test": 0.2}
 THREE_TO_ONE = {"protocol": "random", "protocol.test": 0.25}
 LOSO, FOLDS = {"protocol": "loso"}, {"protocol": "folds"}
-PLAIN_INPUT: dict[str, Any] = {"input": {}}  # as `st-gcn` has it: no blanks, and no mending
+# Each fold sets a share of its training side apart to calibrate on, and does not train on it.
+SET_APART: dict[str, Any] = {"protocol.out_of_fold": False, "protocol.refit": None}
+PLAIN_INPUT = {"input": {}} | SET_APART  # as `st-gcn` has it: no blanks, and no mending
 
 # Each model's recipe, and its changes.
 ON_GIST: dict[str, tuple[str, dict[str, Any]]] = {
@@ -35,9 +37,9 @@ ON_GIST: dict[str, tuple[str, dict[str, Any]]] = {
     "fp-gcn-plain": ("fp_gcn", PLAIN_INPUT),
     "f-gcn": ("fp_gcn", PLAIN_INPUT | {"model.pyramid": False}),
     "p-gcn": ("fp_gcn", PLAIN_INPUT | {"model.frequency": False}),
-    "st-gcn": ("st_gcn", {"trainer.max_epochs": 1}),
+    "st-gcn": ("st_gcn", {"trainer.max_epochs": 1} | SET_APART),
     "icbam": ("weights/icbam", {}),
-    "icbam-two-views": ("icbam_two_views", {"healthy": "normal"}),
+    "icbam-two-views": ("icbam_two_views", {"healthy": "normal"} | SET_APART),
     "gaf-skeleton": ("weights/gaf_skeleton", {}),
 }
 PAPERS_SPLITS = {
@@ -45,7 +47,7 @@ PAPERS_SPLITS = {
     "icbam": FOUR_TO_ONE,
     "gaf-skeleton": THREE_TO_ONE,
 }
-THREE_SEEDS = ("gait-tcn", "fp-gcn", "icbam-two-views")
+THREE_SEEDS = ("gait-tcn", "fp-gcn")
 COMPARED = WORK / "gist"  # where those are trained
 GAF_ABLATIONS: dict[str, dict[str, Any]] = {
     "whole": {},
@@ -63,6 +65,14 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
         f"{name}-random": (ON_GIST[name][0], GIST, ON_GIST[name][1] | split)
         for name, split in PAPERS_SPLITS.items()
     },
+    **{
+        f"icbam-two-views-loso-seed{seed}": (
+            "icbam_two_views",
+            GIST,
+            ON_GIST["icbam-two-views"][1] | LOSO | {"seed": seed},
+        )
+        for seed in (1, 2)
+    },
     "multilab-kfold": ("weights/multilab", ALL_SETS, {}),
     "multilab-lolo": ("weights/multilab", ALL_SETS, {"protocol": "lolo"}),
     **{
@@ -78,13 +88,22 @@ RUNS: dict[str, tuple[str, Callable[[], Path], dict[str, Any]]] = {
         )
         for name in ("gist", "koa-pd-nm", "older-adults")
     },
+    **{
+        f"gait-id-{cues}": (
+            "weights/gait_id",
+            partial(real, "kinect-v1-people"),
+            {"model.cues": cues},
+        )
+        for cues in ("both", "size", "movement")
+    },
+    "identity-casia-a": ("identity_silhouettes", partial(casia_a, "00"), {"protocol": "kfold"}),
     "icbam-casia-a": ("icbam", partial(casia_a, "00"), FOLDS),
     "svm-casia-a": ("mobilenet_xception_svm", casia_a, FOLDS | {"protocol.per_view": True}),
     "gaf-audio-footsteps": ("weights/gaf_audio", SOUNDS, FOLDS),
-    "svm-footsteps": ("sound_svm", SOUNDS, FOLDS),
-    "svm-esc": ("sound_svm", esc_10, FOLDS),
+    "svm-footsteps": ("sound_svm", SOUNDS, FOLDS | SET_APART),
+    "svm-esc": ("sound_svm", esc_10, FOLDS | SET_APART),
     **{
-        f"gaf-audio-{name}": ("gaf_audio", esc_10, FOLDS | own)
+        f"gaf-audio-{name}": ("gaf_audio", esc_10, FOLDS | SET_APART | own)
         for name, own in GAF_ABLATIONS.items()
     },
     **{
@@ -105,7 +124,7 @@ def run(name: str) -> Run:
 
 def three_seeds() -> Comparison:
     """The main models on GIST. The first seed of each is its run named `-loso`."""
-    recipes = {name: {"extends": ON_GIST[name][0], **ON_GIST[name][1]} for name in THREE_SEEDS}
+    recipes = {name: ON_GIST[name][0] for name in THREE_SEEDS}
     return gaitzoo.compare(recipes, GIST(), protocol="loso", seeds=3, out=COMPARED)
 
 

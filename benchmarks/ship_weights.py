@@ -16,6 +16,7 @@ from gaitzoo.reports.wording import card_lines
 SHIPPED = {
     "gait-tcn.multilab": "multilab-kfold",
     "gait-tcn.koa-pd-nm": "koa-pd-nm-seed0",
+    "gait-id.kinect": "gait-id-both",
     "gait-tcn.gist": "gait-tcn-loso",
     "gait-tcn.gist-2d": "gait-tcn-2d-loso",
     "fp-gcn.gist": "fp-gcn-loso",

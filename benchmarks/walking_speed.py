@@ -106,7 +106,8 @@ class _BySpeed:
 
     def _outputs(self, trained_on: list[int], scored: list[int]) -> RowOutputs:
         outputs = _as_outputs(self.logits(trained_on, self.speeds[scored]))
-        return RowOutputs(np.array(scored, int), outputs, np.ones((len(scored), 2), int))
+        hits, models = np.ones((len(scored), 2), int), np.zeros(len(scored), int)
+        return RowOutputs(np.array(scored, int), outputs, hits, models)
 
     def _validation(self, fold: Fold) -> RowOutputs:
         pools_tests = self.kept.protocol.pools_tests(self.kept.folds)

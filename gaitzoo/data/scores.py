@@ -97,8 +97,9 @@ def checked_numbers(rows: Sequence[Row], grades: Sequence[str]) -> Array:
     if faulty:
         raise GaitzooError(
             f"The label '{faulty[0].label}' (for {faulty[0].path}) is not a number. Name the "
-            "score's column with data.label, and leave any unit out of its cells. If it holds "
-            "grades in words, list them from the lowest, as in target.grades=[mild,severe]."
+            "score's column with data.label, and write plain numbers, with no unit and nothing "
+            "between the thousands. If it holds grades in words, list them from the lowest, as in "
+            "target.grades=[mild,severe]."
         )
     with_commas = list(dict.fromkeys(row.label for row in rows if "," in row.label))
     if not grades and with_commas and all(map(_MAY_BE_THOUSANDS.fullmatch, with_commas)):
