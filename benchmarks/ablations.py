@@ -1,6 +1,6 @@
 """Writes docs/ablations.md from the runs in runs.py, training any that are missing."""
 
-from common import made_by, table, write_page
+from common import make_page, table
 from results import GIST_HEADER, cell, gist_line
 from runs import GAF_ABLATIONS
 
@@ -15,8 +15,7 @@ PAPERS = (
 
 
 def held_out() -> str:
-    quick = (model for model in PAPERS if model[0] != "st-gcn")  # which takes hours without bf16
-    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in quick))
+    return table(GIST_HEADER, (gist_line(name, title) for name, title, _ in PAPERS))
 
 
 def random_splits() -> str:
@@ -35,4 +34,4 @@ def gaf_ensemble() -> str:
 
 
 if __name__ == "__main__":
-    write_page("ablations", made_by([random_splits, held_out, gaf_ensemble]))
+    make_page("ablations", [random_splits, held_out, gaf_ensemble])

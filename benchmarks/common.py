@@ -3,6 +3,7 @@
 import csv
 import os
 import platform
+import re
 import subprocess
 import sys
 import timeit
@@ -10,10 +11,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from gaitzoo.core.errors import unknown
 from gaitzoo.core.files import write_csv, write_text
 
 ROOT = Path(__file__).parents[1]
 WORK = Path(os.environ.get("GAITZOO_BENCHMARK_RUNS", ROOT / "runs" / "benchmarks"))
+_MARKED_TABLE = re.compile(r"<!-- (\w+), on (.*) -->\n\n(\|.*(?:\n\|.*)*)")
 # Started from a small process, or a command's peak memory would include this one's.
 _MEASURE = """
 import resource, subprocess, sys, time
@@ -85,6 +88,29 @@ def write_page(template: str, tables: dict[str, str], page: str = "") -> None:
     """Fill in `<template>.template.md`, and write it to the docs."""
     text = (ROOT / f"benchmarks/{template}.template.md").read_text()
     write_text(ROOT / f"docs/{page or template}.md", text.format(machine=machine(), **tables))
+
+
+def make_page(template: str, makers: Sequence[Callable[[], str]], page: str = "") -> None:
+    """Make the tables that the command line names, or all of them, and write their page.
+
+    Some take hours. So each is written as soon as it is made, under a comment with its name and
+    its machine, and the others stay as the page has them.
+    """
+    by_name = {make.__name__: make for make in makers}
+    if strangers := set(sys.argv[1:]) - by_name.keys():
+        sys.exit(unknown("table", min(strangers), by_name))
+    path = ROOT / f"docs/{page or template}.md"
+    for name in sys.argv[1:] or by_name:
+        made = by_name[name]()
+        found = _MARKED_TABLE.findall(path.read_text()) if path.exists() else []
+        tables = {own: (where, text) for own, where, text in found} | {name: (machine(), made)}
+        machines = dict.fromkeys(tables[own][0] for own in by_name if own in tables)
+        marked = {
+            own: f"<!-- {own}, on {where} -->\n\n{text}" for own, (where, text) in tables.items()
+        }
+        text = (ROOT / f"benchmarks/{template}.template.md").read_text()
+        unmade = dict.fromkeys(by_name, "This table has not been made yet.")
+        write_text(path, text.format(machine=" and on ".join(machines), **unmade | marked))
 
 
 def machine() -> str:

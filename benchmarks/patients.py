@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import tally
 import walking_speed
-from common import ROOT, made_by, real, table, write_page
+from common import ROOT, make_page, real, table
 from poses_clips import CAMERAS, clips
 from robustness import labels_by, refilmed
 from runs import kept, run
@@ -258,4 +258,4 @@ def labs_left_out() -> str:
 
 if __name__ == "__main__":
     tables = held_out_people, labs_left_out, koa_pd_nm, videos, cameras, frame_rates
-    write_page("patients", made_by(tables))
+    make_page("patients", tables)

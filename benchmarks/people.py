@@ -10,7 +10,7 @@ from timeit import repeat
 from typing import Any
 
 import numpy as np
-from common import WORK, made_by, real, table, write_page
+from common import WORK, make_page, real, table
 from robustness import middle
 from runs import finished, run
 
@@ -153,5 +153,5 @@ def search() -> str:
 
 
 if __name__ == "__main__":
-    tables = made_by([kinect, gist, casia_a, closed_set, search])
-    write_page("people", tables, page="people-results")
+    tables = [kinect, gist, casia_a, closed_set, search]
+    make_page("people", tables, page="people-results")

@@ -11,12 +11,11 @@ import robustness
 import tally
 import unfamiliar
 import walking_speed
-from common import made_by, table, write_page
+from common import make_page, table
 from runs import kept, run, three_seeds
 
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.loading import find_bundle
-from gaitzoo.reports.comparison_tables import caption, markdown_table
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.class_scores import score
@@ -24,7 +23,6 @@ from gaitzoo.targets.class_scores import score
 # The name of each model's runs, and its row's title.
 MODELS = {
     "gait-tcn": "`gait-tcn`",
-    "gait-tcn-2d": "`gait-tcn`, in 2D from the side",
     "fp-gcn": "`fp-gcn`",
     "icbam": "`icbam-facn`, drawn from the side",
     "icbam-two-views": "`icbam-facn`, drawn from two views",
@@ -76,14 +74,12 @@ def gist() -> str:
 
 
 def seeds() -> str:
-    results = three_seeds().results
-    return f"{markdown_table(results)}\n\n{caption(results)}"
-
-
-def two_view_seeds() -> str:
-    each = [run(f"icbam-two-views-loso{seed}").metrics for seed in ("", "-seed1", "-seed2")]
-    accuracies = [scores["accuracy"] for scores in each]
-    return f"{', '.join(map(percent, accuracies))}, a mean of {percent(np.mean(accuracies))}"
+    two_views = [run(f"icbam-two-views-loso{seed}") for seed in ("", "-seed1", "-seed2")]
+    rows = []
+    for model, runs in (three_seeds().runs | {"icbam-two-views": two_views}).items():
+        each = [own.metrics["accuracy"] for own in runs]
+        rows.append([MODELS[model], ", ".join(map(percent, each)), percent(np.mean(each))])
+    return table(["Model", "Each seed", "Mean"], rows)
 
 
 def wrong_and_declined(name: str) -> list[str]:
@@ -108,11 +104,11 @@ def gist_errors() -> str:
 
 
 def unknown_gaits() -> str:
-    return kept("gait-tcn-loso", "unfamiliar", unfamiliar.unfamiliar_table)
+    return unfamiliar.unfamiliar_table()
 
 
 def choice_of_score() -> str:
-    return kept("gait-tcn-loso", "choosing", partial(unfamiliar.unfamiliar_table, choosing=True))
+    return unfamiliar.unfamiliar_table(choosing=True)
 
 
 def other_labs() -> str:
@@ -133,15 +129,21 @@ def other_labs() -> str:
     return table(["Weights", "Recordings", "Well called well", *tally.HEADER], rows)
 
 
-def altered() -> str:
+def _altered(titles: dict[str, str]) -> str:
     rows = []
-    for model in ("gait-tcn", "gait-tcn-2d", "fp-gcn"):
+    for model, title in titles.items():
         name = f"{model}-loso"
         changes = kept(name, "altered", partial(robustness.altered_walks, name))
-        rows += [
-            [MODELS[model], change, *tally.cells(counts)] for change, counts in changes.items()
-        ]
+        rows += [[title, change, *tally.cells(counts)] for change, counts in changes.items()]
     return table(["Model", "Change", *tally.HEADER], rows)
+
+
+def altered() -> str:
+    return _altered({model: MODELS[model] for model in ("gait-tcn", "fp-gcn")})
+
+
+def altered_2d() -> str:
+    return _altered({"gait-tcn-2d": "`gait-tcn`, in 2D"})
 
 
 def casia_a() -> str:
@@ -205,18 +207,9 @@ def composed_tasks() -> str:
 
 
 TABLES = (
-    *(
-        gist,
-        seeds,
-        two_view_seeds,
-        gist_errors,
-        altered,
-        unknown_gaits,
-        choice_of_score,
-        other_labs,
-    ),
+    *(gist, seeds, gist_errors, altered, altered_2d, unknown_gaits, choice_of_score, other_labs),
     *(casia_a, sound, footsteps, two_sensors, composed_tasks),
 )
 
 if __name__ == "__main__":
-    write_page("results", made_by(TABLES))
+    make_page("results", TABLES)

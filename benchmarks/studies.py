@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 import tally
-from common import ROOT, WORK, made_by, real, table, write_page
+from common import ROOT, WORK, make_page, real, table
 from runs import run
 
 import gaitzoo
@@ -105,5 +105,5 @@ def older_adults() -> str:
 
 
 if __name__ == "__main__":
-    tables = made_by([few_actors, few_patients, osteoarthritis_grade, older_adults])
-    write_page("studies", tables, page="study-results")
+    tables = [few_actors, few_patients, osteoarthritis_grade, older_adults]
+    make_page("studies", tables, page="study-results")
