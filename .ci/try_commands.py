@@ -8,7 +8,9 @@ import gaitzoo
 from gaitzoo import cli
 from gaitzoo.demo.cohorts import cached_cohort
 
-COMMANDS = "train evaluate predict measure poses fuse export inspect demo list".split()
+COMMANDS = (
+    "train compare evaluate predict enroll identify measure poses fuse export inspect demo list"
+).split()
 
 
 def show_help(*command: str) -> None:
@@ -24,7 +26,11 @@ def predict(weights: str) -> None:
         recording = cached_cohort("footsteps") / "human1_normal1.wav"
     else:
         recording = cached_cohort("kinect") / "normal/person1/walk1.csv"
-    prediction = gaitzoo.load(weights).predict(recording)
+    model = gaitzoo.load(weights)
+    if model.config.target == "identity":  # which names nobody by itself
+        print(weights, model.embed(recording).shape)
+        return
+    prediction = model.predict(recording)
     if not prediction.probabilities:
         sys.exit(f"{weights} gave no probabilities: {prediction.error or prediction.reason}")
     print(weights, max(prediction.probabilities.items(), key=lambda item: item[1]))

@@ -1,6 +1,8 @@
 """Copies the weights recipes' models into the package, and writes their cards into the docs.
 
 python benchmarks/ship_weights.py [WEIGHTS...]
+
+Only the weights that are named are trained and copied. Every card is written each time.
 """
 
 import shutil
@@ -11,6 +13,7 @@ from runs import RUNS, run
 
 from gaitzoo.core.errors import unknown
 from gaitzoo.inference.bundle import read_config
+from gaitzoo.inference.export import copy_with_graph
 from gaitzoo.reports.wording import card_lines
 
 SHIPPED = {
@@ -24,6 +27,8 @@ SHIPPED = {
     "gaf-adaboost-skeleton.gist": "gaf-skeleton-loso",
     "gaf-adaboost-audio.footsteps": "gaf-audio-footsteps",
 }
+# The first has a backbone that is not ours to ship, and sound is preprocessed in torch.
+NEED_TORCH = ("icbam-facn.gist", "gaf-adaboost-audio.footsteps")
 HEADING = "## Cards\n"
 INTRODUCTION = """
 Each bundle carries its card, with its held-out scores. [Real patients](patients.md) and
@@ -36,10 +41,10 @@ if __name__ == "__main__":
     cards = []
     for name, run_name in SHIPPED.items():
         home = ROOT / "gaitzoo/weights" / name
-        if name in (sys.argv[1:] or SHIPPED):
+        if name in sys.argv[1:]:
             bundle = run(run_name).folder / "model"
             shutil.rmtree(home, ignore_errors=True)
-            shutil.copytree(bundle, home)
+            (shutil.copytree if name in NEED_TORCH else copy_with_graph)(bundle, home)
         lines = dict(card_lines(read_config(home))) | {"Recipe": f"`{RUNS[run_name][0]}`"}
         del lines["Held-out scores"]  # the results pages have them, with their method
         cards.append(f"\n### `{name}`\n\n" + "".join(f"- **{k}:** {v}\n" for k, v in lines.items()))

@@ -36,7 +36,7 @@ def walks(model, seeds):
 
 
 def test_a_name_with_a_tag_starts_from_those_weights():
-    shipped = gaitzoo.load("gait-tcn.gist").engine.model.cpu()
+    shipped = gaitzoo.load("gait-tcn.gist").network.cpu()
     same, other = (gaitzoo.create_model("gait-tcn.gist", n).eval() for n in (None, 3))
     samples = same.example()
     assert torch.allclose(same(samples), shipped(samples))

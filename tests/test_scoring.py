@@ -73,6 +73,12 @@ def answers_of(truth, shares, reasons=None, healthy=()):
     return Answers(rows, classes, np.array(shares, float), reasons, ["1"] * len(rows), healthy)
 
 
+def test_the_calibration_error_worked_by_hand():
+    shares = [[0.9, 0.1], [0.9, 0.1], [0.38, 0.62]]  # 1 of 2 right at 0.9, and 1 of 1 at 0.62
+    error = score(answers_of([0, 1, 1], np.array(shares)))["calibration_error"]
+    assert error == pytest.approx(2 / 3 * 0.4 + 1 / 3 * 0.38)
+
+
 def test_balanced_accuracy_auc_and_baseline_equal_scikit_learns():
     truth = RNG.choice(3, size=120, p=[0.7, 0.2, 0.1])
     shares = RNG.multinomial(10, [1 / 3] * 3, 120) / 10  # with many ties

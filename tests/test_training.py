@@ -181,7 +181,7 @@ def test_fine_tuning_from_named_weights_on_other_classes(demo):
         gaitzoo.load("gait-tcn.gist"),
     )
     assert tuned.classes == ["odd", "plain"]
-    first_layers = [next(each.engine.model.parameters()).detach().cpu() for each in (tuned, start)]
+    first_layers = [next(each.network.parameters()).detach().cpu() for each in (tuned, start)]
     assert np.allclose(*first_layers, atol=1e-5)
 
 

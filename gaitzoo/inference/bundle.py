@@ -22,6 +22,7 @@ from gaitzoo.targets.outputs import SHORTEST_PART
 
 FORMAT = 2
 CONFIG, TENSORS, ONNX = "config.json", "model.safetensors", "model.onnx"
+GRAPH = "graph.onnx"  # beside the weights: the network's steps, so that it runs without torch
 FUSED = "fusion"  # in the place of a model's name
 PROTOTYPES = "prototypes"  # the one tensor that is not the network's
 
@@ -48,6 +49,7 @@ class Config(Settings):
         calibration: Its temperature, and its limits for declining.
         shortest_part: The seconds that another class must last for a walk to have changed.
         card: What it was trained on, how it scored, and its terms.
+        graph_weights: If it has a `graph.onnx`, the tensors that this takes from the weights.
         files: The SHA-256 of each other file of the bundle.
     """
 
@@ -68,6 +70,7 @@ class Config(Settings):
     calibration: Calibration = Calibration()
     shortest_part: float = SHORTEST_PART
     card: Provenance = Provenance()
+    graph_weights: list[str] = []
     files: dict[str, str] = {}
 
     @property

@@ -7,6 +7,7 @@ import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,8 +17,10 @@ from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import check_free
 from gaitzoo.inference.bundle import (
     FUSED,
+    GRAPH,
     ONNX,
     PROTOTYPES,
+    TENSORS,
     Config,
     read_config,
     read_tensors,
@@ -32,6 +35,7 @@ from gaitzoo.models.base import GaitModel
 TOLERANCE = 2e-3  # of a probability, or as a share of a score
 # Of the largest logit. A model can be sure of a random sample, and then probabilities hide a fault.
 LOGIT_TOLERANCE = 0.01
+MOST_INLINE = 256  # numbers. A smaller tensor stays in a graph, where it may set a shape.
 
 
 class _WithEmbeddings(nn.Module):
@@ -80,8 +84,54 @@ def _export_network(folder: Path, config: Config, out: Path) -> float:
     require_plugin(config)
     tensors = read_tensors(folder, config)
     network = restore(config, tensors)
-    graph = _to_onnx(network)
-    engine, difference = OnnxEngine(graph), 0.0
+    graph = _to_onnx(network, optimize=True).SerializeToString()
+    difference = _checked_difference(config, network, OnnxEngine(graph))
+    exported = config.model_copy(update={"graph_weights": []})
+    write_bundle(out, exported, {PROTOTYPES: tensors[PROTOTYPES]}, {ONNX: graph})
+    return difference
+
+
+def copy_with_graph(folder: Path, out: Path) -> None:
+    """Copy a bundle, and add its network's steps as ONNX, so that it predicts without torch.
+
+    Unlike an export, it can still be trained. The graph holds no second copy of the weights.
+
+    Raises:
+        GaitzooError: If the model cannot be exported faithfully.
+    """
+    config = read_config(folder)
+    tensors = read_tensors(folder, config)
+    network = restore(config, tensors)
+    graph = _to_onnx(network, optimize=False)
+    names = [own.name for own in graph.graph.initializer if own.name in tensors]
+    shared = {name: tensors[name] for name in names if tensors[name].size > MOST_INLINE}
+    steps = _without_weights(graph, list(shared)).SerializeToString()
+    _checked_difference(config, network, OnnxEngine(steps, shared))
+    with_graph = config.model_copy(update={"graph_weights": list(shared)})
+    write_bundle(out, with_graph, tensors, {GRAPH: steps})
+
+
+def _without_weights(graph: Any, names: list[str]) -> Any:
+    """An ONNX model, simplified, that names these weights and does not hold them."""
+    from onnx import external_data_helper, helper
+    from onnxscript.optimizer import optimize
+
+    # While they stand as inputs, the optimiser cannot fold them into other weights.
+    weights = [own for own in graph.graph.initializer if own.name in names]
+    for own in weights:
+        graph.graph.initializer.remove(own)
+        graph.graph.input.append(helper.make_tensor_value_info(own.name, own.data_type, own.dims))
+        external_data_helper.set_external_data(own, TENSORS)
+        own.ClearField("raw_data")
+    simplified = optimize(graph)
+    del simplified.graph.input[1:], simplified.graph.value_info[:]
+    simplified.graph.initializer.extend(weights)
+    return simplified
+
+
+def _checked_difference(config: Config, network: GaitModel, engine: OnnxEngine) -> float:
+    """The largest difference between their answers, or GaitzooError if that is too large."""
+    difference = 0.0
     for count in (1, 5):  # neither is the size that was traced
         samples = network.example(count)
         with torch.inference_mode():
@@ -95,11 +145,11 @@ def _export_network(folder: Path, config: Config, out: Path) -> float:
                 f"{logit_gap:.1%} in a logit: not written."
             )
         difference = max(difference, gap)
-    write_bundle(out, config, {PROTOTYPES: tensors[PROTOTYPES]}, {ONNX: graph})
     return difference
 
 
-def _to_onnx(network: GaitModel) -> bytes:
+def _to_onnx(network: GaitModel, optimize: bool) -> Any:
+    """The network as an ONNX model, whose weights have the names that they have in a bundle."""
     for name in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(name).setLevel(logging.ERROR)
     try:
@@ -110,13 +160,16 @@ def _to_onnx(network: GaitModel) -> bytes:
                 input_names=["samples"],
                 output_names=["logits", "embeddings"],
                 dynamic_shapes=({0: torch.export.Dim.DYNAMIC},),
+                optimize=optimize,
                 verbose=False,
             )
     except torch.onnx.OnnxExporterError as error:
         cause = type(error.__cause__).__name__
         raise GaitzooError(f"This model has steps that ONNX cannot hold ({cause}).") from error
     assert program is not None
+    for name, value in list(program.model.graph.initializers.items()):
+        value.name = name.removeprefix("model.")  # as `_WithEmbeddings` holds it
     graph = program.model_proto
     for node in graph.graph.node:  # they hold stack traces, with this machine's paths
         del node.metadata_props[:]
-    return graph.SerializeToString()
+    return graph

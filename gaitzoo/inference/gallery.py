@@ -13,7 +13,7 @@ from gaitzoo.core.errors import GaitzooError, RecordingError, unknown
 from gaitzoo.core.files import SCRATCH_PREFIX, atomic, check_free, fingerprint
 from gaitzoo.data.reading import Job, Source, name_of
 from gaitzoo.data.sources import as_path, people_in
-from gaitzoo.inference.bundle import CONFIG, FUSED, Config, read_config, read_file
+from gaitzoo.inference.bundle import CONFIG, FUSED, GRAPH, Config, read_config, read_file
 from gaitzoo.inference.gallery_file import People, checked_name
 from gaitzoo.inference.loading import find_bundle, load
 from gaitzoo.inference.predictor import Embedded, Predictor
@@ -274,7 +274,8 @@ class Gallery:
 
 def _essence(config: Config) -> str:
     """A digest of all that decides a model's embeddings."""
-    parts = config.files, config.parameters, config.preprocessing, config.backbones
+    files = {name: digest for name, digest in config.files.items() if name != GRAPH}
+    parts = files, config.parameters, config.preprocessing, config.backbones
     return fingerprint(
         config.model, config.mirrored_classes, *(sorted(part.items()) for part in parts)
     )

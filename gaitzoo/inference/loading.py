@@ -1,5 +1,6 @@
 """Finding a model by name, folder or hub address, and opening it."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from gaitzoo.core.registry import FUSION, MODELS, WEIGHTS
 from gaitzoo.inference.bundle import (
     CONFIG,
     FUSED,
+    GRAPH,
     ONNX,
     PROTOTYPES,
     Config,
@@ -93,7 +95,9 @@ def load(model: str | Path, *, bf16: bool = False) -> Any:
     folder = find_bundle(model)
     config = read_config(folder)
     is_export = ONNX in config.files
-    if not is_export or config.preprocessing["kind"] not in Input.kinds:
+    # Importing torch takes several times as long as all the rest of a short command.
+    has_graph = GRAPH in config.files and not bf16 and find_spec("onnxruntime") is not None
+    if not (is_export or has_graph) or config.preprocessing["kind"] not in Input.kinds:
         require_plugin(config)  # an export holds its network, but not a plugin's own input
     if config.model == FUSED:
         for name in config.files:
@@ -104,6 +108,10 @@ def load(model: str | Path, *, bf16: bool = False) -> Any:
     tensors = read_tensors(folder, config)
     if is_export:
         return Predictor(config, OnnxEngine(read_file(folder, config, ONNX)), tensors[PROTOTYPES])
+    if has_graph:
+        weights = {name: tensors[name] for name in config.graph_weights}
+        engine = OnnxEngine(read_file(folder, config, GRAPH), weights)
+        return Predictor(config, engine, tensors[PROTOTYPES], tensors)
     return torch_predictor(config, tensors, bf16)
 
 
@@ -112,4 +120,6 @@ def torch_predictor(config: Config, tensors: dict[str, Array], bf16: bool = Fals
     from gaitzoo.inference.engine import TorchEngine
     from gaitzoo.inference.state import restore
 
-    return Predictor(config, TorchEngine(restore(config, tensors), bf16), tensors[PROTOTYPES])
+    return Predictor(
+        config, TorchEngine(restore(config, tensors), bf16), tensors[PROTOTYPES], tensors
+    )

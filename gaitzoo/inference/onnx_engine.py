@@ -1,4 +1,4 @@
-"""Running an exported network, with no torch."""
+"""Running a network's ONNX graph, with no torch."""
 
 import numpy as np
 
@@ -11,9 +11,14 @@ NEEDS_ONNX = "Exports need ONNX: pip install onnx onnxruntime onnxscript"
 
 
 class OnnxEngine:
-    """Runs an ONNX graph, given as its bytes, on a batch of samples."""
+    """Runs an ONNX graph on a batch of samples.
 
-    def __init__(self, graph: bytes) -> None:
+    Args:
+        graph: Its bytes.
+        weights: Those that it names and does not hold.
+    """
+
+    def __init__(self, graph: bytes, weights: dict[str, Array] | None = None) -> None:
         try:
             import onnxruntime
         except ImportError:
@@ -25,6 +30,13 @@ class OnnxEngine:
         options.intra_op_num_threads = WORKERS
         # Idle threads would otherwise spin on, on the cores that are reading the next file.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # The session reads them in place, so they must live as long as it does.
+        self._weights = {
+            name: onnxruntime.OrtValue.ortvalue_from_numpy(values)
+            for name, values in (weights or {}).items()
+        }
+        if self._weights:
+            options.add_external_initializers(list(self._weights), list(self._weights.values()))
         self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, samples: Array) -> SampleOutputs:

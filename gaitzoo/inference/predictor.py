@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from gaitzoo.readers.options import reading_options
 from gaitzoo.recordings import Array, Skeleton
 from gaitzoo.targets.base import UNFAMILIAR, Decision
 from gaitzoo.targets.outputs import Outputs
+
+if TYPE_CHECKING:
+    from gaitzoo.models.base import GaitModel
 
 
 class Embedded(NamedTuple):
@@ -48,11 +51,27 @@ class Predictor:
         prototypes: What it keeps of its training embeddings, such as each class's mean.
     """
 
-    def __init__(self, config: Config, engine: Engine, prototypes: Array) -> None:
+    def __init__(
+        self,
+        config: Config,
+        engine: Engine,
+        prototypes: Array,
+        tensors: dict[str, Array] | None = None,
+    ) -> None:
+        self._tensors = tensors
         self.config, self.engine, self.prototypes = config, engine, prototypes
         self.input = parse_input(config.preprocessing)
         self.classes = config.classes
         self.rule = config.rule
+
+    @cached_property
+    def network(self) -> GaitModel | None:
+        """Its LightningModule, which has gradients; None for an export. This imports torch."""
+        if self._tensors is None:
+            return None
+        from gaitzoo.inference.state import restore
+
+        return getattr(self.engine, "model", None) or restore(self.config, self._tensors)
 
     def predict(self, source: Source | Sequence[Source], **options: Any) -> Any:
         """Answer or decline one recording, or many.

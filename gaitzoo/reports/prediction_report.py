@@ -132,8 +132,7 @@ def _picture(predictor: Predictor, samples: Array, logits: Array, said: Predicti
     else:
         clearest = samples[(logits[:, label] - logits.mean(1)).argmax()]
     heat = None
-    model = getattr(predictor.engine, "model", None)  # an export has no gradients
-    if model and said.answer:
+    if said.answer and (model := predictor.network):
         from gaitzoo.inference.attribution import attribute
 
         heat = attribute(model, clearest, label)

@@ -6,8 +6,6 @@ A score that the tested rows do not define is None.
 from typing import Any
 
 import numpy as np
-import torch
-from torchmetrics.functional.classification import binary_auroc, multiclass_calibration_error
 
 from gaitzoo.data.splitting import grouped
 from gaitzoo.recordings import Array
@@ -17,6 +15,7 @@ from gaitzoo.targets.class_statistics import statistics
 AVERAGED = ("precision", "sensitivity", "specificity", "f1", "auc")
 OUTCOMES = ("answered_rightly", "answered_wrongly", "declined")
 BY_LAB = ("accuracy", "ill_called_well", "well_called_ill", "declined")
+CALIBRATION_BINS = 15  # as is usual
 BY_PERSON = (
     *("accuracy", "accuracy_interval", "balanced_accuracy", "balanced_accuracy_interval", "auc"),
     *("answered", "accuracy_answered", "ill_called_well", "well_called_ill", "n_test"),
@@ -51,9 +50,6 @@ def _of_rows(answers: Answers) -> dict[str, Any]:
         for name in AVERAGED
     }
     figures = statistics(answers)
-    calibration_error = multiclass_calibration_error(
-        torch.tensor(answers.probabilities), torch.tensor(truth), len(classes)
-    )
     return {
         "accuracy": float(right.mean()),
         "accuracy_interval": figures["accuracy"].interval(answers.subjects),
@@ -65,7 +61,7 @@ def _of_rows(answers: Answers) -> dict[str, Any]:
         "answered": float(answers.answered.mean()),
         "accuracy_answered": _share(right[answers.answered]),
         **{name: figures[name].value for name in ("ill_called_well", "well_called_ill")},
-        "calibration_error": float(calibration_error),
+        "calibration_error": _calibration_error(answers.probabilities.max(1), right),
         "n_test": len(right),
         "classes": classes,
         "confusion_matrix": confusion.tolist(),
@@ -100,7 +96,7 @@ def _per_class(answers: Answers) -> list[dict[str, Any]]:
             continue
         auc = None
         if not is_class.all():
-            auc = float(binary_auroc(torch.tensor(probabilities), torch.tensor(is_class)))
+            auc = _auc(probabilities[is_class], probabilities[~is_class])
         scores.append(
             {
                 "n": int(is_class.sum()),
@@ -115,6 +111,19 @@ def _per_class(answers: Answers) -> list[dict[str, Any]]:
             }
         )
     return scores
+
+
+def _auc(own: Array, others: Array) -> float:
+    """The chance that one of a class's own rows has a higher probability than another's row."""
+    in_order = np.sort(others)
+    below, not_above = np.searchsorted(in_order, own), np.searchsorted(in_order, own, "right")
+    return float((below + not_above).mean() / 2 / len(others))  # a tie counts as half
+
+
+def _calibration_error(stated: Array, right: Array) -> float:
+    """How far the share that is right lies from the stated probability, averaged over its bins."""
+    bins = (stated * CALIBRATION_BINS).astype(int).clip(max=CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, right - stated)).sum() / len(right))
 
 
 def _of_one_lab(answers: Answers) -> dict[str, Any]:

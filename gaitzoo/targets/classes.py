@@ -11,6 +11,7 @@ from gaitzoo.recordings import Array
 from gaitzoo.targets.answers import Answers
 from gaitzoo.targets.base import UNFAMILIAR, Decision, Part, Target, described
 from gaitzoo.targets.calibration import Calibration, Declining, HeldOut, fit_temperature, log_loss
+from gaitzoo.targets.class_scores import score
 from gaitzoo.targets.class_statistics import statistics
 from gaitzoo.targets.intervals import Statistic
 from gaitzoo.targets.matching import unit
@@ -168,8 +169,6 @@ class Classes(Target[Answers]):
         return answers.right / counts[of_row] / len(tested)
 
     def score(self, answers: Answers) -> dict[str, Any]:
-        from gaitzoo.targets.class_scores import score  # it needs torch
-
         return score(answers)
 
     def _decide(
