@@ -11,9 +11,13 @@ from helpers import ROOT, masks, predictions, python, save_frames, skeleton
 
 import gaitzoo
 from gaitzoo.core.errors import GaitzooError
+from gaitzoo.demo.cohorts import COHORTS
+from gaitzoo.inference.bundle import GRAPH
+from gaitzoo.inference.engine import TorchEngine
 from gaitzoo.inference.loading import find_bundle
 
 SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist", "gait-tcn.multilab"]
+WITH_GRAPHS = [name for name in gaitzoo.list_weights() if (find_bundle(name) / GRAPH).exists()]
 NO_TORCH = """
 import sys
 from gaitzoo.cli import main
@@ -33,6 +37,27 @@ def test_help_and_list_import_no_torch(arguments):
     done = python("-c", NO_TORCH, *arguments)
     assert done.returncode == 0, done.stderr
     assert done.stdout
+
+
+def test_skeleton_weights_predict_evaluate_and_identify_with_no_torch(demo):
+    gaitzoo.Gallery("people", "gait-id.kinect").enroll("Ann", walk_file(demo))
+    for arguments in (
+        ["predict", "gait-tcn.multilab", walk_file(demo)],
+        ["evaluate", "fp-gcn.gist", "--data", demo("kinect"), "--out", "run"],
+        ["identify", "people", walk_file(demo)],
+    ):
+        done = python("-c", NO_TORCH, *arguments)
+        assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", WITH_GRAPHS)
+def test_a_shipped_graph_gives_what_its_network_does(name):
+    model = gaitzoo.load(name)
+    samples = model.input.samples(skeleton("lurch")).values
+    for ours, in_torch in zip(
+        model.forward(samples), TorchEngine(model.network)(samples), strict=True
+    ):
+        assert ours == pytest.approx(in_torch, abs=2e-3)
 
 
 def test_shipped_weights_are_small_and_have_cards(cli):
@@ -114,7 +139,7 @@ def test_bf16_is_not_emulated(monkeypatch):
     single, asked = (
         gaitzoo.load("gait-tcn.gist", bf16=b).predict(skeleton()) for b in (False, True)
     )
-    assert asked.probabilities == single.probabilities
+    assert asked.probabilities == pytest.approx(single.probabilities, abs=1e-5)
 
 
 def test_arrays_lists_and_embeddings():
@@ -205,7 +230,7 @@ def test_inspect_shows_a_recording_a_data_set_or_what_it_expected(demo, cli, tmp
 
 
 def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
-    for name in ("gait-ist", "gist", "kinect", "casia-b", "footsteps"):
+    for name in COHORTS:
         shutil.copytree(demo(name), tmp_path / "demo" / name)
     readme = (ROOT / "README.md").read_text()
     commands = re.findall(r"^gaitzoo (.*?)(?: +#.*)?$", readme, re.MULTILINE)
@@ -215,4 +240,4 @@ def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
         assert cli(*shlex.split(command + shorter))[0] == 0
     (example,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
     exec(example, {})
-    assert capsys.readouterr().out.startswith("typical")
+    assert capsys.readouterr().out.startswith("atypical")

@@ -19,6 +19,7 @@ from gaitzoo.core.files import (
 )
 from gaitzoo.core.simulated import MARKER, NOTICE
 from gaitzoo.demo import camera
+from gaitzoo.demo.markers import write_c3d
 from gaitzoo.demo.microphone import RATE, footsteps
 from gaitzoo.demo.walker import GAITS, JOINTS, Person, Walk, walk
 from gaitzoo.recordings import Array
@@ -27,6 +28,7 @@ from gaitzoo.vision.templates import align, gei
 
 IST_GAITS = ("normal", "diplegic", "hemiplegic", "neuropathic", "parkinsonian")
 GIST_GAITS = ("normal", "antalgic", "lurch", "steppage", "stiff_legged", "trendelenburg")
+LAB_RATE = 100  # Hz
 STUDY_GRADES = (0,) * 6 + (1, 2, 3) * 3  # of each person
 STEP_OF_A_GRADE = 0.2  # in the simulator's severity, of which 1 is a marked disorder
 
@@ -117,6 +119,14 @@ def write_study(root: Path) -> None:
     write_csv(root / "manifest.csv", ["path", "label", "subject", "grade"], rows)
 
 
+def write_lab(root: Path) -> None:
+    """Motion capture of one person with a Parkinsonian gait, who has improved by a second visit."""
+    ((_, person),) = people(1)
+    for name, severity in (("march", 1.0), ("june", 0.3)):
+        take = walk(person, "parkinsonian", severity=severity, cycles=4.2, fps=LAB_RATE)
+        write_c3d(root / f"{name}.c3d", take.skeleton, LAB_RATE)
+
+
 def write_footsteps(root: Path, subjects: int = 10) -> None:
     """The sound of each walk in the `gist` cohort, under the same recording name."""
     import soundfile
@@ -158,6 +168,7 @@ COHORTS: dict[str, Callable[[Path], None]] = {
     "gait-ist": write_gait_ist,
     "gist": write_gist,
     "kinect": write_kinect,
+    "lab": write_lab,
     "study": write_study,
 }
 
