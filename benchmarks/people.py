@@ -23,15 +23,17 @@ from gaitzoo.readers import Reading
 from gaitzoo.reports.wording import percent
 from gaitzoo.targets.matching import FALSE_ACCEPTS, Enrolled, unit
 
+ANSWERS = {
+    "named_rightly": "Named rightly",
+    "named_wrongly": "Named wrongly",
+    "strangers_accepted": "Strangers accepted",
+}
 SCORES = {
     "accuracy": "Rank-1",
     "rank5": "Rank-5",
     "eer": "Equal error rate",
     "named_at_5_percent": "Named at 5%",
-    "named_rightly": "Named rightly",
-    "named_wrongly": "Named wrongly",
-    "strangers_accepted": "Strangers accepted",
-}
+} | ANSWERS
 BRIEF_SECONDS = 3
 CLOSED_SET = 5  # people
 SIZES = (1_000, 100_000)  # of the galleries that are searched
@@ -110,8 +112,10 @@ def casia_a() -> str:
     lines = []
     for rate in (FALSE_ACCEPTS, 0.1):
         shares = [each for k in range(len(kept.folds)) for each in half_enrolled(kept, k, rate)]
-        lines.append([rate, *map(percent, np.mean(shares, axis=0))])
-    return table(["`false_accepts`", "Named rightly", "Named wrongly", "Strangers accepted"], lines)
+        lines.append(["Four", rate, *map(percent, np.mean(shares, axis=0))])
+    scores = run("identity-casia-a").metrics
+    lines.append(["All seven", FALSE_ACCEPTS, *(percent(scores[key]) for key in ANSWERS)])
+    return table(["Enrolled", "`false_accepts`", *ANSWERS.values()], lines)
 
 
 def closed_set() -> str:
@@ -131,7 +135,7 @@ def closed_set() -> str:
         accepted = np.mean([each.label is not None for each in said])
         shares = right, scores["answered"] - right, accepted
         results.append([f"`{scores['model']}`", *map(percent, shares)])
-    return table(["Model", "Named rightly", "Named wrongly", "Strangers accepted"], results)
+    return table(["Model", *ANSWERS.values()], results)
 
 
 def search() -> str:

@@ -9,6 +9,7 @@ import gaitzoo
 from gaitzoo.nets.fp_gcn import GraphConv, body_parts
 from gaitzoo.nets.graph import adjacency
 from gaitzoo.nets.st_gcn import gather_neighbours, partitions
+from gaitzoo.nets.time_convolution import TimeConvolution
 from gaitzoo.recordings.joints import LAYOUTS
 from gaitzoo.testing import check_model
 from gaitzoo.training.recipe import load_recipe
@@ -87,3 +88,15 @@ def test_a_plugin_built_on_the_graph_conforms():
             super().__init__(task, JointGraphNet(task.input.joints, channels, width))
 
     check_model("joint-graph")
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+@pytest.mark.parametrize("frames", [1, 3, 16, 33, 64])
+def test_a_product_of_spectra_is_torchs_convolution(frames, stride):
+    torch.manual_seed(0)
+    layer, x = TimeConvolution(6, 9, stride), torch.randn(3, 6, frames, 5, requires_grad=True)
+    ours = layer(x)
+    direct = torch.nn.functional.conv2d(x, layer.weight, None, (stride, 1), (4, 0))
+    torch.testing.assert_close(ours, direct)
+    gradients = (torch.autograd.grad(y.square().mean(), [x, layer.weight]) for y in (ours, direct))
+    torch.testing.assert_close(*gradients)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from gaitzoo.nets.graph import adjacency
+from gaitzoo.nets.time_convolution import TimeConvolution
 
 PARTITIONS = 3  # of a joint's neighbourhood: itself, and the joints on either side along the tree
 KERNEL_FRAMES = 9
@@ -56,12 +57,11 @@ class Block(nn.Module):
         super().__init__()
         self.register_buffer("graph", graph, persistent=False)
         self.edge_importance = nn.Parameter(torch.ones_like(graph))
-        padding = (KERNEL_FRAMES // 2, 0)
         self.layers = nn.Sequential(
             nn.Conv2d(PARTITIONS * channels, width, 1, bias=False),
             nn.BatchNorm2d(width),
             nn.ReLU(inplace=True),
-            nn.Conv2d(width, width, (KERNEL_FRAMES, 1), (stride, 1), padding, bias=False),
+            TimeConvolution(width, KERNEL_FRAMES, stride),
             nn.BatchNorm2d(width),
         )
         self.residual: nn.Module | None = None if first else nn.Identity()
