@@ -73,7 +73,10 @@ def test_shipped_weights_are_small_and_have_cards(cli):
         assert not (card.leaky or card.simulated)
         is_weak = name in ("icbam-facn.gist", "gait-tcn.koa-pd-nm")
         assert card.scores["answered"] >= (0.35 if is_weak else 0.6)
-        assert card.scores["accuracy_answered"] >= (0.9 if "koa" in name else 0.96)
+        if name == "gait-id.kinect":
+            assert max(card.scores["named_wrongly"], card.scores["strangers_accepted"]) <= 0.05
+        else:
+            assert card.scores["accuracy_answered"] >= (0.9 if "koa" in name else 0.96)
     assert "lab_mean_ill_called_well" in gaitzoo.load("gait-tcn.multilab").config.card.scores
 
 
