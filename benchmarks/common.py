@@ -6,9 +6,11 @@ import platform
 import re
 import subprocess
 import sys
+import tempfile
 import timeit
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from gaitzoo.core.errors import unknown
@@ -59,9 +61,14 @@ def esc_10() -> Path:
     return WORK / "esc-10.csv"
 
 
+def fresh(scratch: Path) -> Path:
+    """A new, empty folder inside this one."""
+    return Path(tempfile.mkdtemp(dir=scratch))
+
+
 def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
-    """The best of `repeats`."""
-    return min(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
+    """The median of `repeats`."""
+    return median(timeit.repeat(work, "import gc; gc.enable()", number=1, repeat=repeats))
 
 
 def measured(*arguments: Any) -> tuple[float, float]:

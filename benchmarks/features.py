@@ -1,19 +1,20 @@
 """Each feature at a usual size and at ten times that, as a command and in Python."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from common import ROOT, measured, real, seconds, table
+from common import ROOT, fresh, measured, real, seconds, table
 from formats import Written, every_format
 
 import gaitzoo
 from gaitzoo.core.files import write_csv
 from gaitzoo.data.sources import open_source
+from gaitzoo.inference.bundle import GRAPH
+from gaitzoo.inference.loading import find_bundle
 from gaitzoo.readers import Reading, read
 from gaitzoo.readers.media import archives
 from gaitzoo.readers.tables import workbooks
@@ -23,12 +24,11 @@ Job = tuple[list[Any], Callable[[], Any]]  # a command's arguments, and the same
 USUAL_SECONDS = 20
 
 
-def fresh(scratch: Path) -> Path:
-    return Path(tempfile.mkdtemp(dir=scratch))
-
-
 @cache
-def exported(scratch: Path, weights: str) -> Path:
+def quickest(scratch: Path, weights: str) -> str | Path:
+    """The weights' name if they run on ONNX Runtime as they are shipped, or else their export."""
+    if (find_bundle(weights) / GRAPH).exists():
+        return weights
     gaitzoo.export(weights, out := fresh(scratch))
     return out
 
@@ -52,7 +52,7 @@ def readers(scratch: Path) -> str:
 
     def timed(file: Written) -> tuple[float, ...]:
         ours, theirs = seconds(partial(read_whole, file), 3), seconds(file.parse, 3)
-        command = ["predict", exported(scratch, file.weights), file.path, *flags(file.options)]
+        command = ["predict", quickest(scratch, file.weights), file.path, *flags(file.options)]
         return 1000 * ours, theirs / ours, *measured("-m", "gaitzoo", *command)
 
     sizes = (every_format(scratch / f"{n}-s", n) for n in (USUAL_SECONDS, 10 * USUAL_SECONDS))
@@ -63,11 +63,15 @@ def readers(scratch: Path) -> str:
     return table(["Format", "Beside", "Python, ms", "Ratio", "`predict`, s", "Its peak MB"], rows)
 
 
+def files(pattern: str, count: int) -> list[Path]:
+    return list(islice(cycle(sorted(real("").glob(pattern))), count))
+
+
 def jobs(scratch: Path) -> Iterator[tuple[str, int, Callable[[int], Job]]]:
     """Each feature, its usual count of recordings, and its job for a count."""
 
     def predicting(model: str | Path, pattern: str, count: int, **options: Any) -> Job:
-        paths = list(islice(cycle(sorted(real("").glob(pattern))), count))
+        paths = files(pattern, count)
         predictor = gaitzoo.load(model)
         predictor.predict(paths[0], **options)
         arguments = ["predict", model, *paths, *flags(options)]
@@ -107,20 +111,46 @@ def jobs(scratch: Path) -> Iterator[tuple[str, int, Callable[[int], Job]]]:
             runs, "ttao-dset", out=fresh(scratch)
         )
 
-    tcn, fp_gcn, icbam = (
-        exported(scratch, f"{name}.gist") for name in ("gait-tcn", "fp-gcn", "icbam-facn")
-    )
+    def measuring(pattern: str, count: int) -> Job:
+        paths = files(pattern, count)
+        gaitzoo.measure(paths[0])
+        return ["measure", *paths], lambda: gaitzoo.measure(paths)
+
+    def enrolling(count: int) -> Job:
+        data, model = manifest(count), "gait-id.kinect"
+        arguments = ["enroll", fresh(scratch), "--model", model, "--data", data]
+        return arguments, lambda: gaitzoo.Gallery(fresh(scratch), model).enroll_all(data)
+
+    def identifying(count: int) -> Job:
+        gallery = gaitzoo.Gallery(folder := fresh(scratch), "gait-id.kinect")
+        gallery.enroll_all(manifest(100))
+        paths = files(gist, count)
+        return ["identify", folder, *paths], lambda: gallery.identify(paths)
+
+    def comparing(count: int) -> Job:
+        data, recipes = manifest(count), ["measures", "speed_alone"]
+        arguments = ["compare", *recipes, "--data", data, "--out", fresh(scratch)]
+        return arguments, lambda: gaitzoo.compare(recipes, data, out=fresh(scratch))
+
+    tcn, icbam = "gait-tcn.gist", quickest(scratch, "icbam-facn.gist")
     gist, joint_a_row = "gist/*/*/*.csv", ROOT / "docs/formats/joint-a-row.yaml"
-    yield "Predict GIST files, `gait-tcn` in torch", 1, partial(predicting, "gait-tcn.gist", gist)
-    yield "The same, exported", 1, partial(predicting, tcn, gist)
-    yield "The same, exported", 720, partial(predicting, tcn, gist)
-    yield "`fp-gcn` in torch", 100, partial(predicting, "fp-gcn.gist", gist)
-    yield "`fp-gcn` exported", 100, partial(predicting, fp_gcn, gist)
+    yield "Predict GIST files, `gait-tcn.gist`", 1, partial(predicting, tcn, gist)
+    yield "The same", 360, partial(predicting, tcn, gist)
+    yield "The same, `fp-gcn.gist`", 100, partial(predicting, "fp-gcn.gist", gist)
     yield (
-        "Predict another lab's 20 s tables, exported",
+        "Predict another lab's 20 s tables, `gait-tcn.gist`",
         8,
         partial(predicting, tcn, "kinect-v1-healthy/*/*.txt", format=joint_a_row),
     )
+    c3d = "mocap/bmclab_pd/*.c3d"
+    yield (
+        "Predict C3D files, `gait-tcn.multilab`",
+        10,
+        partial(predicting, "gait-tcn.multilab", c3d),
+    )
+    yield "Measure C3D files", 10, partial(measuring, c3d)
+    yield "Enroll GIST files", 100, enrolling
+    yield "Identify GIST files", 100, identifying
     yield "Predict folders of masks, exported", 10, partial(predicting, icbam, "casia-a/*/00_*")
     yield "Predict videos, exported", 5, partial(predicting, icbam, "videos/casia-b/*-nm-*.avi")
     yield (
@@ -128,12 +158,13 @@ def jobs(scratch: Path) -> Iterator[tuple[str, int, Callable[[int], Job]]]:
         20,
         partial(predicting, "gaf-adaboost-audio.footsteps", "sounds/*/*.ogg"),
     )
-    yield "Preprocess GIST files (`inspect`)", 720, inspecting
-    yield "Evaluate GIST files, exported", 720, evaluating
-    yield "Train `gait_tcn` on GIST", 720, partial(training, "gait_tcn", "gist")
+    yield "Preprocess GIST files (`inspect`)", 360, inspecting
+    yield "Evaluate GIST files, `gait-tcn.gist`", 360, evaluating
+    yield "Train `gait_tcn` on GIST", 360, partial(training, "gait_tcn", "gist")
     yield "Train `icbam_gist`", 180, partial(training, "icbam_gist", "gist")
     yield "Train `gaf_skeleton`", 180, partial(training, "gaf_skeleton", "gist")
     yield "Train `sound_svm`", 43, partial(training, "sound_svm", "sounds/manifest.csv")
+    yield "Compare `measures` and `speed_alone`", 60, comparing
     yield "Fuse two runs by `ttao-dset`", 120, fusing
 
 
@@ -152,15 +183,4 @@ def features(scratch: Path) -> str:
         print(*rows[-1], sep=" | ", flush=True)
     return table(
         ["Feature", "Recordings", "Command, s", "Its peak MB", "Python, s", "Growth"], rows
-    )
-
-
-def odds_and_ends(scratch: Path) -> str:
-    fit = "import peers, gaitzoo.nets.heads as h; h.SVM(40, 'rbf', 10).fit(*peers.svm_data({}))"
-    small, large = (measured("-c", fit.format(count)) for count in (4000, 40_000))
-    helping, listing = (measured("-m", "gaitzoo", word)[0] for word in ("--help", "list"))
-    return (
-        f"`gaitzoo --help` takes {helping:.2f} s, and `gaitzoo list` {listing:.2f} s.\n"
-        f"A process that fits the RBF head takes {small[0]:.0f} s and {small[1]:.0f} MB on "
-        f"4,000 samples;\non 40,000, {large[0]:.0f} s and {large[1]:.0f} MB."
     )

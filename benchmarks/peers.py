@@ -1,37 +1,44 @@
-"""gaitzoo beside the usual way of doing the same work. Each returns rows of one table."""
+"""gaitzoo beside other software. Each function yields rows of `SAME_WORK` or of `DESIGNS`."""
 
 import importlib.metadata
+import os
+import shutil
 import subprocess
 import sys
-import time
 import types
 from collections.abc import Callable, Iterator
-from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import av
+import joblib
 import numpy as np
 import pytorch_lightning as pl
 import torch
-from common import real, seconds
+from common import fresh, real
 
 import gaitzoo
-from gaitzoo.core.parallel import in_parallel
-from gaitzoo.demo import camera
+from gaitzoo.core.parallel import WORKERS, in_parallel
 from gaitzoo.demo.cohorts import cached_cohort
-from gaitzoo.demo.walker import Person, walk
-from gaitzoo.inputs import Templates
+from gaitzoo.nets.heads import SVM
 from gaitzoo.nets.precision import has_bf16
 from gaitzoo.readers import read
 from gaitzoo.recordings.joints import LAYOUTS
 
-Row = tuple[str, str, float, float, float]  # work, the peer, its seconds, ours, the target ratio
+Work = Callable[[], Any]
+CLIPS, FRAMES, JOINTS = 32, 64, 25
+SKELETON_BATCH = f"{CLIPS} clips of {FRAMES} x {JOINTS}"
+EPOCHS = 10
 
 
-def in_turns(*works: Callable[[], Any], repeats: int) -> list[float]:
-    """Each one's best time. Short jobs take turns, so that a busy moment falls on all alike."""
-    return np.min([[seconds(work, repeats) for work in works] for _ in range(5)], axis=0).tolist()
+class Row(NamedTuple):
+    """Two ways to do a job. They are timed in turns, so that a busy moment falls on both alike."""
+
+    work: str
+    peer: str
+    theirs: Work
+    ours: Work
+    repeats: int
 
 
 def quiet_trainer(epochs: int) -> pl.Trainer:
@@ -44,8 +51,15 @@ def quiet_trainer(epochs: int) -> pl.Trainer:
 def icbam_training(scratch: Path) -> Iterator[Row]:
     import timm
 
-    model = gaitzoo.create_model("icbam-facn", 5, mirror=False)
-    data = gaitzoo.create_datamodule("gait-ist", model=model)
+    def model_and_data() -> tuple[Any, Any]:
+        model = gaitzoo.create_model("icbam-facn", 5, mirror=False)
+        return model, gaitzoo.create_datamodule("gait-ist", model=model)
+
+    def ours() -> None:
+        shutil.rmtree(Path(os.environ["GAITZOO_CACHE"], "arrays"))  # so it also preprocesses
+        quiet_trainer(EPOCHS).fit(*model_and_data())
+
+    _, data = model_and_data()
     data.setup()
     at = data.prepared.samples_of(data.fold.train)
     pictures = torch.tensor(data.prepared.samples.values[at]).permute(0, 3, 1, 2) / 255
@@ -66,18 +80,14 @@ def icbam_training(scratch: Path) -> Iterator[Row]:
         def configure_optimizers(self) -> Any:
             return torch.optim.Adam(self.head.parameters(), 1e-4)
 
-    plain, loader = (
-        Plain(),
-        torch.utils.data.DataLoader(pairs, 32, shuffle=True, drop_last=len(at) % 32 == 1),
-    )
-    theirs = seconds(lambda: quiet_trainer(100).fit(plain, loader))
-    ours = seconds(lambda: quiet_trainer(100).fit(model, data))
-    yield (
-        f"`icbam-facn`, 100 epochs of {len(at)} templates, from no cached features",
-        "Lightning, every batch through the backbone",
-        theirs,
+    lone = len(at) % 32 == 1  # which BatchNorm refuses
+    loader = torch.utils.data.DataLoader(pairs, 32, shuffle=True, drop_last=lone)
+    yield Row(
+        f"`icbam-facn` trains for {EPOCHS} epochs on {len(at)} templates, and keeps their features",
+        "Lightning, with every batch through the backbone",
+        lambda: quiet_trainer(EPOCHS).fit(Plain(), loader),
         ours,
-        10,
+        3,
     )
 
 
@@ -96,101 +106,84 @@ def icbam_prediction(scratch: Path) -> Iterator[Row]:
         read(next(cached_cohort("gait-ist").glob("*/*/silh*/*")))
     ).values[0, ..., 0]
     x = torch.rand(1, 3, 224, 224)
-    with torch.inference_mode():
-        theirs, ours = in_turns(
-            lambda: eager(x), lambda: predictor.predict(template, pictures="energy"), repeats=50
-        )
-    yield (
+    yield Row(
         "An exported `icbam-facn` predicts one template",
-        "timm's eager MobileNetV2",
-        theirs,
-        ours,
-        3,
+        "Its backbone alone, in timm",
+        torch.inference_mode()(lambda: eager(x)),
+        lambda: predictor.predict(template, pictures="energy"),
+        101,
     )
 
 
-def skeleton_networks(scratch: Path) -> Iterator[Row]:
+def _steps(net: torch.nn.Module, logits: Callable[[Any], Any], bf16: bool) -> dict[str, Work]:
+    """A step of training and a prediction, on the same random clips for every network."""
+    torch.manual_seed(0)
+    x, labels = torch.randn(CLIPS, FRAMES, JOINTS, 3), torch.arange(CLIPS) % 6
+    optimizer = torch.optim.AdamW(net.parameters())
+
+    def train() -> None:
+        net.train()
+        with torch.autocast("cpu", enabled=bf16):
+            loss = torch.nn.functional.cross_entropy(logits(x), labels)
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+
+    def predict() -> None:
+        net.eval()
+        with torch.inference_mode(), torch.autocast("cpu", enabled=bf16):
+            logits(x)
+
+    return {"trains on": train, "predicts": predict}
+
+
+def _beside_mmaction(name: str, repeats: int, bf16: bool = False) -> Iterator[Row]:
     # Its wheel lacks the first package, and the second needs an old transformers.
-    for name in ("mmaction.models.localizers", "mmaction.models.multimodal"):
-        sys.modules[name] = types.ModuleType(name)
+    for module in ("mmaction.models.localizers", "mmaction.models.multimodal"):
+        sys.modules[module] = types.ModuleType(module)
     sys.modules["importlib_metadata"] = importlib.metadata
     from mmaction.models.backbones import STGCN
 
-    x, labels = torch.randn(32, 64, 25, 3), torch.arange(32) % 6
-
-    def timed(
-        net: torch.nn.Module, logits: Callable[[], torch.Tensor], bf16: bool
-    ) -> tuple[float, float]:
-        optimizer = torch.optim.AdamW(net.parameters())
-
-        def step() -> None:
-            with torch.autocast("cpu", enabled=bf16):
-                loss = torch.nn.functional.cross_entropy(logits(), labels)
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-
-        net.train()
-        training = seconds(step, 4)
-        net.eval()
-        with torch.inference_mode(), torch.autocast("cpu", enabled=bf16):
-            return training, seconds(logits, 4)
-
     peer = STGCN(graph_cfg={"layout": "nturgb+d", "mode": "stgcn_spatial"}, num_person=1)
-    theirs = timed(peer, lambda: peer(x[:, None]).mean((1, 3, 4))[:, :6], bf16=False)
-    for name, target in (("gait-tcn", 10), ("fp-gcn", 10), ("st-gcn", 2)):
-        model = gaitzoo.create_model(
-            name, 6, input={"joints": LAYOUTS["kinect-v2"], "frames": 64}, mirror=False
-        )
-        for bf16 in [False, True] if has_bf16(on_gpu=False) else [False]:
-            ours = timed(model, lambda model=model: model(x), bf16)
-            for verb, *times in zip(("trains on", "predicts"), theirs, ours, strict=True):
-                work = f"`{name}` {verb} 32 clips of 64 x 25" + ", in bf16" * bf16
-                yield work, "MMAction2's ST-GCN", *times, target
+    theirs = _steps(peer, lambda x: peer(x[:, None]).mean((1, 3, 4))[:, :6], bf16)
+    clip = {"joints": LAYOUTS["kinect-v2"], "frames": FRAMES}
+    model = gaitzoo.create_model(name, 6, input=clip, mirror=False)
+    for verb, ours in _steps(model, model, bf16).items():
+        work = f"`{name}` {verb} {SKELETON_BATCH}" + ", both in bf16" * bf16
+        yield Row(work, "MMAction2's ST-GCN", theirs[verb], ours, repeats)
+
+
+def st_gcn(scratch: Path) -> Iterator[Row]:
+    yield from _beside_mmaction("st-gcn", 7)
+    if has_bf16(on_gpu=False):
+        yield from _beside_mmaction("st-gcn", 7, bf16=True)
+
+
+def small_networks(scratch: Path) -> Iterator[Row]:
+    for name in ("gait-tcn", "fp-gcn"):
+        yield from _beside_mmaction(name, 3)
 
 
 def gist_parsing(scratch: Path) -> Iterator[Row]:
     import pandas
 
-    paths = sorted(real("gist").glob("*/*/*.csv"))
-    theirs = seconds(lambda: [len(pandas.read_csv(path, sep="\t", header=None)) for path in paths])
-    ours = seconds(lambda: [*in_parallel(lambda path: len(read(path).times), paths, portable=True)])
-    yield "Parse all of GIST, on both cores", "`pandas.read_csv` for each file", theirs, ours, 4
-    alone = seconds(lambda: [len(read(path).times) for path in paths])
-    yield "The same on one core", "`pandas.read_csv` for each file", theirs, alone, 2
+    def by_pandas(path: Path) -> int:
+        return len(pandas.read_csv(path, sep="\t", header=None))
 
+    def by_us(path: Path) -> int:
+        return len(read(path).times)
 
-def video(scratch: Path) -> Iterator[Row]:
-    person = Person.random(np.random.default_rng(0))
-    take = walk(person, cycles=3)
-    frames = camera.filmed(
-        camera.silhouettes(person, take, (1080, 1920)),
-        np.full((2, 3), 50),
-        np.random.default_rng(0),
+    paths, peer = sorted(real("gist").glob("*/*/*.csv"))[::3], "`pandas.read_csv`"
+    work = f"Parse {len(paths):,} files of GIST"
+    alone = (lambda parse=parse: [*map(parse, paths)] for parse in (by_pandas, by_us))
+    yield Row(f"{work}, on one core", peer, *alone, 3)
+    yield Row(
+        f"{work}, on every core",
+        f"{peer}, under joblib",
+        lambda: joblib.Parallel(WORKERS)(map(joblib.delayed(by_pandas), paths)),
+        lambda: [*in_parallel(by_us, paths, portable=True)],
+        3,
     )
-    camera.write_video(scratch / "1080p.mp4", frames, 30, "h264")
-    with av.open(scratch / "1080p.mp4") as clip, av.open(scratch / "long.mp4", "w") as long:
-        stream = long.add_stream("h264", 30, {"g": "30", "preset": "veryfast"})
-        encoder = stream.codec_context
-        encoder.width, encoder.height, encoder.bit_rate = 1920, 1080, 16_000_000
-        for number, frame in enumerate(10 * list(clip.decode(video=0))):
-            frame.pts, frame.time_base, frame.pict_type = number, Fraction(1, 30), 0
-            long.mux(stream.encode(frame))
-        long.mux(stream.encode())
-    clips = {
-        "a real 320x240 clip": (real("videos/casia-b/001-nm-01-090.avi"), 10),
-        "a generated 1080p H.264 clip": (scratch / "1080p.mp4", 2),
-        "ten times that, at 16 Mbit/s with a key frame a second": (scratch / "long.mp4", 2),
-    }
-    for title, (path, target) in clips.items():
-        length = np.ptp([time for time, _ in read(path).frames()])
-        yield (
-            f"File to FEI: {title}",
-            "its own length",
-            length,
-            seconds(lambda path=path: Templates().samples(read(path)), 2),
-            target,
-        )
 
 
 def svm_data(count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -200,20 +193,35 @@ def svm_data(count: int) -> tuple[np.ndarray, np.ndarray]:
     ), labels
 
 
-def svm(scratch: Path) -> Iterator[Row]:
+def _svms() -> tuple[Any, SVM]:
     from sklearn.multiclass import OneVsRestClassifier
     from sklearn.svm import SVC
 
-    from gaitzoo.nets.heads import SVM
+    return OneVsRestClassifier(SVC(C=10), n_jobs=WORKERS), SVM(40, "rbf", 10)
 
-    (x, labels), ours, theirs = svm_data(5000), SVM(40, "rbf", 10), OneVsRestClassifier(SVC(C=10))
-    fits = [seconds(lambda head=head: head.fit(x[:4000], labels[:4000])) for head in (theirs, ours)]
-    yield "RBF head fits 4,000 x 620, 40 classes", "`OneVsRestClassifier(SVC)`", *fits, 5
-    predictions = (
-        seconds(lambda: theirs.predict(x[4000:])),
-        seconds(lambda: ours(torch.tensor(x[4000:])), 3),
+
+def svm_fitting(scratch: Path) -> Iterator[Row]:
+    yield Row(
+        "The RBF head fits 4,000 x 620 of 40 classes, with its kernel in single precision",
+        "scikit-learn's `SVC`, on every core",
+        *(partial(head.fit, *svm_data(4000)) for head in _svms()),
+        3,
     )
-    yield "RBF head predicts 1,000", "`OneVsRestClassifier(SVC)`", *predictions, 10
+
+
+def svm_prediction(scratch: Path) -> Iterator[Row]:
+    (x, labels), (theirs, ours) = svm_data(5000), _svms()
+    for head in (theirs, ours):
+        head.fit(x[:4000], labels[:4000])
+    tested, ours = x[4000:].astype(float), ours.double()
+    in_threads = joblib.Parallel(WORKERS, prefer="threads")
+    yield Row(
+        "The RBF head predicts 1,000 x 620 of 40 classes, both in double precision",
+        "scikit-learn's `SVC`, on every core",
+        lambda: in_threads(map(joblib.delayed(theirs.predict), np.array_split(tested, WORKERS))),
+        lambda: ours(torch.from_numpy(tested)),
+        3,
+    )
 
 
 def fields(scratch: Path) -> Iterator[Row]:
@@ -221,66 +229,38 @@ def fields(scratch: Path) -> Iterator[Row]:
 
     from gaitzoo.nets.fields import gasf
 
-    batches = np.split(np.random.default_rng(0).uniform(-1, 1, (4000, 120)).astype(np.float32), 40)
-    theirs, ours = in_turns(
+    batches = np.split(np.random.default_rng(0).uniform(-1, 1, (4000, 120)), 40)
+    yield Row(
+        "4,000 Gramian angular fields of 120 points, both in double precision",
+        "pyts",
         lambda: [len(GramianAngularField(sample_range=None).transform(b)) for b in batches],
         lambda: [len(gasf(torch.from_numpy(batch))) for batch in batches],
-        repeats=5,
+        11,
     )
-    yield "4,000 GASFs of 120 points, in batches of 100", "pyts", theirs, ours, 10
 
 
-def start_up(scratch: Path) -> Iterator[Row]:
-    def python(*arguments: Any) -> float:
-        return seconds(
-            lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True), 3
+def cold_start(scratch: Path) -> Iterator[Row]:
+    def python(*arguments: Any) -> Work:
+        return partial(
+            subprocess.run, [sys.executable, *arguments], check=True, capture_output=True
         )
 
-    gaitzoo.export("gait-tcn.gist", scratch / "tcn-export")
-    ours = python(
-        "-m", "gaitzoo", "predict", scratch / "tcn-export", next(real("gist").glob("*/*/*.csv"))
-    )
-    theirs = python("-c", "import torch, timm, pytorch_lightning")
-    yield (
-        "`gaitzoo predict` of one skeleton file with an export",
-        "importing torch, timm and Lightning",
-        theirs,
-        ours,
-        3,
-    )
-
-    class Reached(Exception):
-        pass
-
-    class Stop(gaitzoo.MODELS.get("gait-tcn")):
-        def training_step(self, *_: Any) -> None:
-            raise Reached
-
-    def until_first_step() -> None:
-        try:
-            gaitzoo.train(
-                "gait_tcn", real("gist"), out=scratch / str(time.time()), set={"model": "stop"}
-            )
-        except Reached:
-            return
-
-    gaitzoo.register_model("stop")(Stop)
-    yield (
-        "A second run on all of GIST reaches its first step",
-        "the 3 s allowed",
-        3,
-        seconds(until_first_step, 3),
-        1,
-    )
+    walk = min(real("gist").glob("*/*/*.csv"))
+    gaitzoo.Gallery(gallery := fresh(scratch), "gait-id.kinect").enroll("Ann", walk)
+    commands = {
+        "predict gait-tcn.multilab": ["predict", "gait-tcn.multilab"],
+        "measure": ["measure"],
+        "identify": ["identify", gallery],
+    }
+    for title, command in commands.items():
+        yield Row(
+            f"`gaitzoo {title}` of one skeleton file, from a cold start",
+            '`python -c "import torch"`',
+            python("-c", "import torch"),
+            python("-m", "gaitzoo", *command, walk),
+            5,
+        )
 
 
-COMPARISONS = (
-    icbam_training,
-    icbam_prediction,
-    skeleton_networks,
-    gist_parsing,
-    video,
-    svm,
-    fields,
-    start_up,
-)
+SAME_WORK = (st_gcn, gist_parsing, svm_prediction, fields)
+DESIGNS = (cold_start, small_networks, icbam_training, icbam_prediction, svm_fitting)
