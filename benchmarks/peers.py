@@ -1,4 +1,4 @@
-"""gaitzoo beside other software. Each function yields rows of `SAME_WORK` or of `DESIGNS`."""
+"""gaitzoo beside other software. Each function yields rows of a table of docs/speed.md."""
 
 import importlib.metadata
 import os
@@ -263,4 +263,4 @@ def cold_start(scratch: Path) -> Iterator[Row]:
 
 
 SAME_WORK = (st_gcn, gist_parsing, svm_prediction, fields)
-DESIGNS = (cold_start, small_networks, icbam_training, icbam_prediction, svm_fitting)
+DESIGNS = (small_networks, icbam_training, icbam_prediction, svm_fitting)

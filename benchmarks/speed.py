@@ -16,7 +16,7 @@ import numpy as np
 from common import make_page, seconds, table
 from features import features, readers
 from odds_and_ends import odds_and_ends
-from peers import DESIGNS, SAME_WORK, Row
+from peers import DESIGNS, SAME_WORK, Row, cold_start
 
 from gaitzoo.core.console import console
 
@@ -40,6 +40,10 @@ def same_work(scratch: Path) -> str:
     return beside(SAME_WORK, scratch)
 
 
+def start_up(scratch: Path) -> str:
+    return beside([cold_start], scratch)
+
+
 def designs(scratch: Path) -> str:
     return beside(DESIGNS, scratch)
 
@@ -51,5 +55,5 @@ if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["GAITZOO_CACHE"] = str(Path(folder) / "cache")
-        tables = (same_work, designs, readers, features, odds_and_ends)
+        tables = (same_work, start_up, designs, readers, features, odds_and_ends)
         make_page("speed", [update_wrapper(partial(make, Path(folder)), make) for make in tables])

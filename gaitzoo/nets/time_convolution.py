@@ -28,7 +28,7 @@ class TimeConvolution(nn.Conv2d):
     def forward(self, x: Tensor) -> Tensor:
         _, channels, frames, joints = x.shape
         # A GPU, bfloat16 and ONNX Runtime each have a fast convolution of their own.
-        is_plain = x.is_cpu and not torch.is_autocast_enabled("cpu")
+        is_plain = x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
         if not is_plain or torch.compiler.is_exporting() or frames > MOST_FRAMES:
             return super().forward(x)
         taps = self.kernel_size[0]
@@ -42,7 +42,7 @@ class TimeConvolution(nn.Conv2d):
 
 
 @cache
-def _transforms(frames: int, taps: int, stride: int) -> tuple[Array, Array, Array]:
+def _transforms(frames: int, taps: int, stride: int) -> list[Array]:
     """Real matrices: Fourier transforms of a signal and of a kernel, and back from their product.
 
     Each frequency has three terms, by Gauss's way to multiply complex numbers with three products.
@@ -59,8 +59,9 @@ def _transforms(frames: int, taps: int, stride: int) -> tuple[Array, Array, Arra
 
     has_a_twin = 2 * frequency % period != 0  # at the negative frequency
     back = waves(np.arange(0, frames, stride)) * (1 + has_a_twin) / period
-    return (
+    matrices = (
         terms(waves(-np.arange(frames))),
         terms(waves(np.arange(taps) - reach)),
         np.vstack([back.imag + back.real, back.imag - back.real, -back.imag]).T,
     )
+    return [matrix.astype(np.float32) for matrix in matrices]
