@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from helpers import python
 
+import gaitzoo
 from gaitzoo.core import parallel
 from gaitzoo.core.files import SCRATCH_PREFIX, cache_folder
 from gaitzoo.data import cache
 from gaitzoo.data.prepared import prepare
 from gaitzoo.data.sources import open_source
-from gaitzoo.inputs import SkeletonWindows
+from gaitzoo.inputs import SkeletonWindows, Templates
 from gaitzoo.readers import Reading
+from gaitzoo.training.encoding import EncodedSamples
 
 SLOW_MAKER = """
 import time, numpy as np
@@ -74,6 +76,28 @@ def test_one_new_file_costs_one_files_work(own_rows, monkeypatch):
     fresh = windows(own_rows)
     assert np.array_equal(grown.samples.values, fresh.samples.values)
     assert grown.samples.facts == fresh.samples.facts
+
+
+def test_one_changed_file_is_all_that_goes_through_the_backbone_again(own_rows, monkeypatch):
+    input = Templates(size=64)
+    model = gaitzoo.create_model(
+        "icbam-facn", 2, input=input, augmented_copies=2, pretrained_backbones=False
+    )
+
+    def features(rows):
+        prepared = prepare(rows, input, Reading())
+        served = EncodedSamples(model, prepared, [0], True, np.zeros(len(rows), int))
+        return prepared, np.array([copy.values for copy in served.copies], float)
+
+    features(own_rows[:5])
+    encoded = []
+    model.encoder.register_forward_hook(lambda _, given, out: encoded.append(len(out)))
+    own_rows[2].path.write_bytes(own_rows[5].path.read_bytes())
+    prepared, warm = features(own_rows[:5])
+    assert sum(encoded) == 4 * prepared.counts[2]
+    monkeypatch.setenv("GAITZOO_CACHE", "empty")
+    _, cold = features(own_rows[:5])
+    assert np.abs(warm - cold).max() < 0.01 * np.abs(cold[0] - cold[2]).max()
 
 
 def test_two_runs_that_share_a_cache_make_an_array_once():

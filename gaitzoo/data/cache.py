@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,9 @@ from gaitzoo.recordings import Array
 LARGE_BYTES = 2**28  # from here on, rows are read from the file and not through the map
 KEPT_SECONDS = 30 * 86400  # since it was last used
 _KEY = re.compile(r"[0-9a-f]{32}(-[0-9a-f]{32})*")  # one or more fingerprints
+SEARCHED_ARRAYS = 4  # for rows to use again: enough for a few data sets that are worked on in turn
+
+Facts = dict[str, Any]  # of one recording, kept as JSON beside its rows of an array
 
 
 @dataclass(frozen=True)
@@ -66,10 +70,29 @@ def cached(
     return stored
 
 
-def latest(prefix: str, most: int = 4) -> list[Stored]:
-    """The arrays whose keys start with `prefix` that were last used."""
-    paths = sorted(_home().glob(f"{prefix}*.json"), key=_last_used)[-most:]
-    return [stored for path in paths if (stored := _open(path.stem))]
+def earlier_rows(family: str) -> dict[str, Callable[[], tuple[Array, Facts]]]:
+    """What was made the same way before, so that one new file costs one file's work.
+
+    Args:
+        family: How the arrays' keys start. Each array's facts list its recordings under `rows`,
+            each with its own `key` and, unless it failed, the number `n` of rows that it has.
+
+    Returns:
+        For each recording's key, a function that fetches its rows and its facts.
+    """
+
+    def fetch(stored: Stored, start: int, facts: Facts) -> tuple[Array, Facts]:
+        return rows_at(stored, np.arange(start, start + facts["n"])), facts
+
+    found: dict[str, Callable[[], tuple[Array, Facts]]] = {}
+    latest = sorted(_home().glob(f"{family}*.json"), key=_last_used)[-SEARCHED_ARRAYS:]
+    for stored in filter(None, (_open(path.stem) for path in latest)):
+        start = 0
+        for facts in stored.facts["rows"]:
+            if "n" in facts:
+                found[facts["key"]] = partial(fetch, stored, start, facts)
+                start += facts["n"]
+    return found
 
 
 def rows_at(stored: Stored, at: Array) -> Array:

@@ -1,10 +1,10 @@
 """Rows turned into samples, once for each content and settings."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from gaitzoo.core.code import code_digest, own_code_digest
 from gaitzoo.core.console import progress
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import content_digest, fingerprint
-from gaitzoo.data.cache import Stored, cached, latest, rows_at
+from gaitzoo.data.cache import Facts, Stored, cached, earlier_rows
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.pose_cache import estimator_key
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
@@ -40,8 +40,6 @@ PREPROCESSING = (
     "data/video_poses.py",
     "data/views.py",
 )
-
-Facts = dict[str, Any]  # of one row, kept as JSON beside its samples
 
 
 @dataclass
@@ -122,7 +120,7 @@ def prepare(rows: Sequence[Row], input: Input, reading: Reading) -> Prepared:
     content = xxhash.xxh3_128()
 
     def make() -> Iterator[Array]:
-        earlier = _earlier_rows(family)
+        earlier = earlier_rows(family)
         unmade = [job for key, job in zip(keys, jobs, strict=True) if key not in earlier]
         new = preprocess_each(input, unmade)
         for key in progress(keys, "Reading"):
@@ -196,22 +194,6 @@ def _kept(outcome: Outcome) -> tuple[Array | None, Facts]:
         "timing": outcome.timing,
         "notes": list(outcome.notes),
     }
-
-
-def _earlier_rows(family: str) -> dict[str, Callable[[], tuple[Array, Facts]]]:
-    """Rows that were made the same way before, so that one new file costs one file's work."""
-
-    def fetch(stored: Stored, start: int, facts: Facts) -> tuple[Array, Facts]:
-        return rows_at(stored, np.arange(start, start + facts["n"])), facts
-
-    found: dict[str, Callable[[], tuple[Array, Facts]]] = {}
-    for stored in latest(family):
-        start = 0
-        for facts in stored.facts["rows"]:
-            if "error" not in facts:
-                found[facts["key"]] = partial(fetch, stored, start, facts)
-                start += facts["n"]
-    return found
 
 
 def _described(reading: Reading) -> list[Any]:

@@ -25,9 +25,14 @@ class SampleOutputs(NamedTuple):
 Engine = Callable[[Array], SampleOutputs]  # runs a network on one batch of samples
 
 
+def batch_size(shape: Sequence[int]) -> int:
+    """How many samples of this shape a network should take at once."""
+    return max(SMALLEST_BATCH, min(LARGEST_BATCH, BATCH_NUMBERS // math.prod(shape)))
+
+
 def batches(indices: Array, shape: Sequence[int]) -> list[Array]:
     """The indices, in batches of a size that suits samples of this shape."""
-    size = max(SMALLEST_BATCH, min(LARGEST_BATCH, BATCH_NUMBERS // math.prod(shape)))
+    size = batch_size(shape)
     return [indices[start : start + size] for start in range(0, len(indices), size)]
 
 

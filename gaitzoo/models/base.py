@@ -103,16 +103,16 @@ class GaitModel(LightningModule):
             logits[1] = self.target.mirror_logits(logits[1])
         return torch.stack(logits).mean(0), torch.stack(embeddings).mean(0)
 
-    def encode(self, samples: Tensor, copy: int = 0) -> Tensor:
-        """One copy of the samples, as `features` takes it.
-
-        Copy 0 is the samples as they are. Odd copies are mirrored, and later ones are augmented.
-        """
+    def copy_of(self, samples: Tensor, copy: int) -> Tensor:
+        """Copy 0 is the samples as they are. Odd copies are mirrored, and later ones augmented."""
         samples = samples.float()
         if copy % self.sides:
             samples = self.input.mirror(samples)
-        if copy >= self.sides:
-            samples = self.augment(samples)
+        return self.augment(samples) if copy >= self.sides else samples
+
+    def encode(self, samples: Tensor, copy: int = 0) -> Tensor:
+        """One copy of the samples, as `features` takes it."""
+        samples = self.copy_of(samples, copy)
         if not self.encoder:
             return samples
         # Rounded as the cache rounds it, so that training and prediction see the same numbers.

@@ -1,17 +1,18 @@
 """A model's frozen encoder, run over a data set once and cached, and batches of its output."""
 
 from collections.abc import Iterator
-from functools import partial
+from itertools import batched, islice
 
 import numpy as np
 import torch
+import xxhash
 from torch import Tensor
 
 from gaitzoo.core.console import progress
 from gaitzoo.core.files import fingerprint
-from gaitzoo.data.cache import Stored, cached, rows_at
+from gaitzoo.data.cache import Facts, Stored, cached, earlier_rows, rows_at
 from gaitzoo.data.prepared import Prepared
-from gaitzoo.inference.batches import batches
+from gaitzoo.inference.batches import batch_size, batches
 from gaitzoo.models.base import GaitModel
 from gaitzoo.models.batch import Batch, BatchDataset
 from gaitzoo.nets.backbone import backbones
@@ -36,7 +37,7 @@ class EncodedSamples(BatchDataset):
         self.training, self.has_encoder = training, model.encoder is not None
         self.at = prepared.samples_of(rows)
         count = model.copies if training else model.scored_sides
-        self.copies = _encoded_copies(model, prepared.samples, count)
+        self.copies = _encoded_copies(model, prepared, count)
         self.rows = prepared.owners[self.at]
         own = torch.from_numpy(labels[self.rows])
         served = range(model.copies if training else 1)
@@ -63,18 +64,38 @@ class EncodedSamples(BatchDataset):
         return x.movedim(-1, 1) if self.has_encoder else x
 
 
-def _encoded_copies(model: GaitModel, samples: Stored, count: int) -> list[Stored]:
+def _encoded_copies(model: GaitModel, prepared: Prepared, count: int) -> list[Stored]:
     """The encoder's output for the first `count` copies; with no encoder, just the samples."""
     if not model.encoder:
-        return [samples]
+        return [prepared.samples]
     weights = [(part.name, part.pooled, part.checksum()) for part in backbones(model).values()]
     copies = []
     for copy in range(count):
         augmentation = (copy, _augmentation(model)) if copy >= model.sides else None
-        variant = (copy % model.sides, augmentation)
-        key = fingerprint(samples.facts["content"], samples.values.shape, weights, variant)
-        copies.append(cached(key, partial(_encode, model, samples, copy)))
+        family = fingerprint(model.input.shape, weights, copy % model.sides, augmentation)
+        copies.append(_encoded_copy(model, prepared, copy, family))
     return copies
+
+
+def _encoded_copy(model: GaitModel, prepared: Prepared, copy: int, family: str) -> Stored:
+    """One copy of the data set. Only recordings that the cache lacks go through the encoder."""
+    facts: list[Facts] = []
+
+    def make() -> Iterator[Array]:
+        for row, count in enumerate(prepared.counts.tolist()):
+            samples = rows_at(prepared.samples, prepared.samples_of([row]))
+            facts.append({"key": xxhash.xxh3_128_hexdigest(samples.tobytes()), "n": count})
+        earlier = earlier_rows(family)
+        unmade = {row: own["key"] for row, own in enumerate(facts) if own["key"] not in earlier}
+        new = _encode(model, _copied(model, prepared, unmade, copy))
+        # So that a run draws the same numbers whether or not the cache was warm.
+        with torch.random.fork_rng():
+            for own in progress(facts, "Backbone features"):
+                fetch = earlier.get(own["key"])
+                yield fetch()[0] if fetch else np.stack([*islice(new, own["n"])])
+
+    content = fingerprint(prepared.samples.facts["content"], prepared.starts.tobytes())
+    return cached(f"{family}-{content}", make, lambda: {"rows": facts})
 
 
 def _augmentation(model: GaitModel) -> str:
@@ -84,11 +105,22 @@ def _augmentation(model: GaitModel) -> str:
         return fingerprint(model.augment(model.example().float()).round().sum().item())
 
 
-def _encode(model: GaitModel, samples: Stored, copy: int) -> Iterator[Array]:
-    parts = batches(np.arange(len(samples.values)), samples.values.shape[1:])
-    # Its own seed, so that a run draws the same numbers whether or not the cache was warm.
-    with torch.random.fork_rng(), torch.inference_mode():
-        torch.manual_seed(copy)
-        for at in progress(parts, "Backbone features"):
-            encoded = model.encode(torch.from_numpy(rows_at(samples, at)).to(model.device), copy)
-            yield encoded.movedim(1, -1).half().cpu().numpy()
+def _copied(
+    model: GaitModel, prepared: Prepared, digests: dict[int, str], copy: int
+) -> Iterator[Tensor]:
+    """One copy of each sample of the rows that `digests` names.
+
+    A row's digest seeds its augmentation, so that it does not depend on the other recordings.
+    """
+    for row, digest in digests.items():
+        torch.manual_seed(xxhash.xxh3_64_intdigest(digest.encode(), seed=copy))
+        for at in batches(prepared.samples_of([row]), model.input.shape):
+            samples = torch.from_numpy(rows_at(prepared.samples, at))
+            yield from model.copy_of(samples.to(model.device), copy)
+
+
+@torch.inference_mode()
+def _encode(model: GaitModel, samples: Iterator[Tensor]) -> Iterator[Array]:
+    """The encoder's output for each sample, as it is stored."""
+    for batch in batched(samples, batch_size(model.input.shape), strict=False):
+        yield from model.encode(torch.stack(batch)).movedim(1, -1).half().cpu().numpy()
