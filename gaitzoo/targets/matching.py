@@ -80,9 +80,11 @@ class Enrolled:
     @cached_property
     def templates(self) -> Array:
         """(people, E): the direction of the mean of each person's embeddings."""
-        order = np.argsort(self.owners, kind="stable")
-        starts = np.flatnonzero(np.diff(self.owners[order], prepend=-1))
-        return unit(np.add.reduceat(self.embeddings[order], starts))
+        from scipy.sparse import coo_array
+
+        count = len(self.owners)
+        is_theirs = coo_array((np.ones(count, np.float32), (self.owners, np.arange(count))))
+        return unit(is_theirs.tocsr() @ self.embeddings)
 
     def similarities(self, probes: Array) -> Array:
         """(probes, people), for embeddings of length 1."""

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ TOP_BYTES = 2**18  # a header and the first rows, even with a face's 468 landmar
 # The shares of a table's first lines that must hold its separator: of them all, and of those
 # that hold the commonest mark.
 LEAST_SHARE_OF_LINES, LEAST_SHARE_OF_COMMONEST = 0.25, 0.6
+REMEMBERED_CELLS = 1024  # in a column of joints or people, the same few names come round again
 
 _QUOTED = re.compile(r'"[^"]*"')
 
@@ -112,7 +113,8 @@ class Table:
     ) -> Array | None:
         """These columns from line `start` on, quickly; None unless every cell is a number."""
         converters: dict[Any, Callable[[Any], float]] = {
-            column: partial(_convert, parse) for column, parse in parsers.items()
+            column: lru_cache(REMEMBERED_CELLS, typed=True)(partial(_convert, parse))
+            for column, parse in parsers.items()
         }
         try:
             if self._sheet is not None:
