@@ -86,15 +86,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
 
 
-def made_by(makers: Iterable[Callable[[], str]]) -> dict[str, str]:
-    """Each function's table, under the function's name."""
-    return {make.__name__: make() for make in makers}
-
-
-def write_page(template: str, tables: dict[str, str], page: str = "") -> None:
+def write_page(template: str, path: Path, tables: dict[str, str], made_on: str) -> None:
     """Fill in `<template>.template.md`, and write it to the docs."""
     text = (ROOT / f"benchmarks/{template}.template.md").read_text()
-    write_text(ROOT / f"docs/{page or template}.md", text.format(machine=machine(), **tables))
+    write_text(path, text.format(machine=made_on, **tables))
 
 
 def make_page(template: str, makers: Sequence[Callable[[], str]], page: str = "") -> None:
@@ -115,9 +110,8 @@ def make_page(template: str, makers: Sequence[Callable[[], str]], page: str = ""
         marked = {
             own: f"<!-- {own}, on {where} -->\n\n{text}" for own, (where, text) in tables.items()
         }
-        text = (ROOT / f"benchmarks/{template}.template.md").read_text()
         unmade = dict.fromkeys(by_name, "This table has not been made yet.")
-        write_text(path, text.format(machine=" and on ".join(machines), **unmade | marked))
+        write_page(template, path, unmade | marked, " and on ".join(machines))
 
 
 def machine() -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from angles import angle_tables
-from common import table, write_page
+from common import ROOT, machine, table, write_page
 from events import NETWORK, labs_table, left_out, measures_table, methods_table, poses_table
 from measure_peers import peer_tables
 from views import views_table
@@ -44,4 +44,4 @@ if __name__ == "__main__":
         "angles": angle_tables(),
         "peers": peer_tables(held_out),
     }
-    write_page("measure_accuracy", tables, page="measure-accuracy")
+    write_page("measure_accuracy", ROOT / "docs/measure-accuracy.md", tables, machine())

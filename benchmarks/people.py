@@ -3,14 +3,13 @@
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
-from statistics import median
-from timeit import repeat
 from typing import Any
 
 import numpy as np
-from common import WORK, make_page, real, table
+from common import WORK, make_page, real, seconds, table
 from robustness import middle
 from runs import finished, run
 
@@ -147,12 +146,10 @@ def search() -> str:
             length = gallery.predictor.prototypes.shape[1] + 1
             embeddings = unit(rng.standard_normal((size, length), np.float32))
             gallery.add([f"person {number}" for number in range(size)], embeddings)
-            probe = embeddings[size // 2]
-            first, *later = repeat(
-                lambda g=gallery, p=probe: g.search(p), number=1, repeat=SEARCHES
-            )
-            assert gallery.search(probe).label == f"person {size // 2}"
-        rows.append([f"{size:,}", f"{1000 * median(later):.1f}", f"{1000 * first:.0f}"])
+            find = partial(gallery.search, embeddings[size // 2])
+            first, later = seconds(find), seconds(find, SEARCHES)
+            assert find().label == f"person {size // 2}"
+        rows.append([f"{size:,}", f"{1000 * later:.1f}", f"{1000 * first:.0f}"])
     return table(["Embeddings", "A search, ms", "The first, which opens the file, ms"], rows)
 
 

@@ -24,7 +24,7 @@ from unittest.mock import patch
 
 import av
 import numpy as np
-from common import made_by, measured, real, table, write_page
+from common import make_page, measured, real, table
 from poses_clips import AS_FILMED, CAMERAS, FPS, SAME_CADENCE, Camera, Clip, Score, cadence, clips
 
 from gaitzoo.gait.signals import norm
@@ -204,4 +204,4 @@ def _looped(clip: Path, loops: int, out: Path) -> Path:
 TABLES = (accuracy_table, precision_table, speed_table, memory_table)
 
 if __name__ == "__main__":
-    write_page("poses", made_by(TABLES), page="pose-accuracy")
+    make_page("poses", TABLES, page="pose-accuracy")
