@@ -3,20 +3,27 @@
 import base64
 from io import BytesIO
 
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotParams
 
 INK = "#1f5fa8"  # the colour of every figure's main line
 
 
-def figure(width: float, height: float) -> Figure:
-    """An empty figure of this size in inches."""
-    return Figure(figsize=(width, height), dpi=100, layout="constrained")
+def figure(width: float, height: float, **margins: float) -> Figure:
+    """An empty figure of this size in inches.
+
+    Its margins are fitted to its labels, which takes longer than drawing it. So a figure whose
+    labels are known gives its own, as matplotlib's `SubplotParams` takes them.
+    """
+    layout = "none" if margins else "constrained"
+    return Figure((width, height), 100, subplotpars=SubplotParams(**margins), layout=layout)
 
 
 def embedded(drawn: Figure) -> str:
     """A figure as a `data:` URL, for an image's `src`."""
     buffer = BytesIO()
-    drawn.savefig(buffer, format="png")
+    FigureCanvasAgg(drawn).print_png(buffer)  # `savefig` would draw it twice
     return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 

@@ -66,7 +66,7 @@ def _largest_mistakes(answers: Estimates) -> list[dict[str, Any]]:
 
 def _training(curves: Sequence[Curve]) -> str:
     """Each fold's loss, epoch by epoch."""
-    drawn = figure(7, 3.2)
+    drawn = figure(7, 3.2, left=0.11, right=0.75, bottom=0.15, top=0.9)
     axes = drawn.subplots()
     for curve in curves:
         name = " " + literal(curve.fold[:LONGEST_NAME])
@@ -115,7 +115,7 @@ def _confusion(counts: Array, classes: list[str]) -> str:
 
 
 def _curves(answers: Answers, per_class: dict[str, Any]) -> str:
-    drawn = figure(11, 3.6)
+    drawn = figure(11, 3.6, left=0.06, right=0.99, bottom=0.14, top=0.91, wspace=0.27)
     roc, reliability, coverage = drawn.subplots(1, 3)
     _draw_roc(roc, answers, per_class)
     confidence = answers.probabilities.max(1)
