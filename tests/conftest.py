@@ -26,7 +26,10 @@ if "PYTEST_XDIST_WORKER" in os.environ:
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    os.environ["GAITZOO_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    """One for all the test processes, so that each cohort is simulated and preprocessed once."""
+    home = tmp_path_factory.getbasetemp()
+    shared = home.parent if "PYTEST_XDIST_WORKER" in os.environ else home
+    os.environ["GAITZOO_CACHE"] = str(shared / "cache")
 
 
 @pytest.fixture(autouse=True)

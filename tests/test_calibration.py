@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import quick
 
 import gaitzoo
 from gaitzoo.data.dataset import Row
@@ -160,8 +161,7 @@ def test_renaming_and_reordering_the_classes_changes_nothing():
 
 
 def test_a_recipe_sets_the_rates_and_the_card_shows_them(demo):
-    changes = {"trainer.max_epochs": 1, "declining": {"error_rate": 0.3, "unfamiliar_rate": 0.25}}
-    config = gaitzoo.train("gait_tcn", set=changes).load().config
+    config = quick(set={"declining": {"error_rate": 0.3, "unfamiliar_rate": 0.25}}).load().config
     assert (config.calibration.error_rate, config.calibration.unfamiliar_rate) == (0.3, 0.25)
     assert "at most 30.00% of recordings get a wrong" in dict(card_lines(config))["Declining"]
 

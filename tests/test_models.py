@@ -20,7 +20,7 @@ SMALL = {"size": 64}
 SETTINGS = {
     "icbam-facn": {"input": SMALL},
     "mobilenet-xception-svm": {"input": SMALL, "backbones": ["resnet18.a1_in1k"]},
-    "gaf-adaboost-skeleton": {"members": 2},
+    "gaf-adaboost-skeleton": {"members": 2, "layers": 1, "row_step": 4},
     "gaf-adaboost-audio": {"members": 2},
 }
 BUILT_IN = [name for name in gaitzoo.list_models() if gaitzoo.MODELS.providers(name) == ["gaitzoo"]]

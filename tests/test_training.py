@@ -45,6 +45,8 @@ def test_every_recipe_is_valid(name):
 )
 def test_recipes_run_on_simulated_data_and_say_so(cli, name, changes):
     brief = {"trainer.least_batches": 0, "trainer.max_epochs": 1, "protocol.validation": 0}
+    if name == "mobilenet_xception_svm":
+        brief["model.backbones"] = "[mobilenetv2_100.ra_in1k]"
     status, out, err = cli("train", name, "--out", "run", *arguments(brief | changes))
     assert status == 0, err
     assert "simulated" in out
@@ -149,7 +151,7 @@ def test_wandb_with_no_key_never_prompts(monkeypatch, tmp_path):
         "gaitzoo",
         "train",
         "gait_tcn",
-        *arguments(QUICK | {"trainer.logger": "wandb"}),
+        *arguments(QUICK | {"trainer.logger": "wandb", "protocol.validation": 0}),
         stdin=subprocess.DEVNULL,
     )
     assert done.returncode == 0, done.stderr
@@ -176,6 +178,7 @@ def test_labels_stay_text_in_the_report_and_the_table(demo):
 def test_fine_tuning_from_named_weights_on_other_classes(demo):
     data = relabelled(demo, {"lurch": "odd", "normal": "plain"})
     changes = {"weights": "gait-tcn.gist", "optimizer.lr": 1e-9, "trainer.max_epochs": 1}
+    changes |= {"trainer.least_batches": 0, "protocol.validation": 0}
     tuned, start = (
         gaitzoo.train("gait_tcn", data, set=changes).load(),
         gaitzoo.load("gait-tcn.gist"),

@@ -17,6 +17,7 @@ from gaitzoo.inference.engine import TorchEngine
 from gaitzoo.inference.loading import find_bundle
 
 SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist", "gait-tcn.multilab"]
+SMALL = ROOT / "tests/fixtures/format-1"  # whose networks are far quicker to trace
 WITH_GRAPHS = [name for name in gaitzoo.list_weights() if (find_bundle(name) / GRAPH).exists()]
 NO_TORCH = """
 import sys
@@ -170,13 +171,16 @@ def test_real_samples_that_are_no_walk_are_declined(real, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["gait-tcn.multilab", "fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"]
+    "name",
+    ["gait-tcn.multilab", "icbam-facn.gist", SMALL / "fp-gcn", SMALL / "gaf-adaboost-skeleton"],
+    ids=lambda name: Path(name).name,
 )
 def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
     assert cli("export", name, "--out", "fast")[0] == 0
     done = python("-c", NO_TORCH, "predict", "fast", walk_file(demo, "steppage"), "--json")
     assert done.returncode == 0, done.stderr
     original = gaitzoo.load(name).predict(walk_file(demo, "steppage"))
+    assert original.probabilities
     assert json.loads(done.stdout)["probabilities"] == pytest.approx(
         original.probabilities, abs=2e-3
     )
@@ -184,7 +188,7 @@ def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
 
 
 def test_a_fused_model_exports():
-    fixture = ROOT / "tests/fixtures/format-1/gait-tcn"
+    fixture = SMALL / "gait-tcn"
     fused = gaitzoo.fuse({"a": fixture, "b": shutil.copytree(fixture, "twin")}, "product")
     gaitzoo.export(fused.folder, "fast")
     event = dict.fromkeys("ab", fixture.parent / "walk.csv")
@@ -202,6 +206,7 @@ def test_an_svm_exports():
         "input.size": 32,
         "model.head": "rbf",
         "model.backbones": ["resnet18.a1_in1k"],
+        "protocol.validation": 0,
     }
     run = gaitzoo.train("mobilenet_xception_svm", set=changes)
     gaitzoo.export(run.folder, "fast")
