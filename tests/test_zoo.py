@@ -238,8 +238,9 @@ def test_inspect_shows_a_recording_a_data_set_or_what_it_expected(demo, cli, tmp
 
 
 def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
+    (tmp_path / "demo").mkdir()
     for name in COHORTS:
-        shutil.copytree(demo(name), tmp_path / "demo" / name)
+        (tmp_path / "demo" / name).symlink_to(demo(name), target_is_directory=True)
     readme = (ROOT / "README.md").read_text()
     commands = re.findall(r"^gaitzoo (.*?)(?: +#.*)?$", readme, re.MULTILINE)
     assert [command.split()[0] for command in commands] == ["demo", "measure", "predict", "train"]
