@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from gaitzoo.recordings import Array
 
-# The transform is a dense product, whose cost grows with the square of the frames. Beyond this
-# many it costs more than it saves.
+# The transform is a dense product, whose cost grows with the square of the frames. Near this
+# many, a layer of 64 channels stops gaining by it.
 MOST_FRAMES = 100
 
 
