@@ -2,7 +2,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 import pytest
@@ -16,10 +15,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
-def test_one_walk_becomes_a_report(demo, cli, capsys):
-    shutil.copytree(demo("lab"), "demo/lab")
-    _, *commands = blocks("tutorials/one-walk.md", "sh")
-    said = [cli(*shlex.split(command)[1:]) for command in commands]
+def test_one_walk_becomes_a_report(cli, capsys):
+    _, *said = (cli(*shlex.split(line)[1:]) for line in blocks("tutorials/one-walk.md", "sh"))
+    assert [path.name for path in Path("demo").iterdir()] == ["lab"]
     assert [status for status, _, _ in said] == [0, 0, 0]
     assert "No arm swing" in said[0][1]
     assert re.search(r"march.c3d: atypical.*\n.*june.c3d: declined, unfamiliar", said[2][1])
@@ -27,6 +25,11 @@ def test_one_walk_becomes_a_report(demo, cli, capsys):
     exec(*blocks("tutorials/one-walk.md", "python"), {})
     cadence, label = capsys.readouterr().out.split()
     assert float(cadence) == pytest.approx(110, abs=8) and label == "atypical"
+
+
+def test_a_misspelt_cohort_writes_nothing(cli):
+    status, _, said = cli("demo", "demo", "lab", "studie")
+    assert status == 1 and "'study'" in said and not Path("demo").exists()
 
 
 def test_the_plugin_installs_conforms_and_trains():

@@ -11,7 +11,6 @@ from helpers import ROOT, masks, predictions, python, save_frames, skeleton
 
 import gaitzoo
 from gaitzoo.core.errors import GaitzooError
-from gaitzoo.demo.cohorts import COHORTS
 from gaitzoo.inference.bundle import GRAPH
 from gaitzoo.inference.engine import TorchEngine
 from gaitzoo.inference.loading import find_bundle
@@ -237,10 +236,7 @@ def test_inspect_shows_a_recording_a_data_set_or_what_it_expected(demo, cli, tmp
     assert "CLASS/SUBJECT/walk1.csv" in err
 
 
-def test_the_readmes_examples_run(demo, cli, tmp_path, capsys):
-    (tmp_path / "demo").mkdir()
-    for name in COHORTS:
-        (tmp_path / "demo" / name).symlink_to(demo(name), target_is_directory=True)
+def test_the_readmes_examples_run(cli, capsys):
     readme = (ROOT / "README.md").read_text()
     commands = re.findall(r"^gaitzoo (.*?)(?: +#.*)?$", readme, re.MULTILINE)
     assert [command.split()[0] for command in commands] == ["demo", "measure", "predict", "train"]

@@ -41,9 +41,14 @@ def inspect(
     say(f"Preview: {result.preview}")
 
 
-def demo(folder: Annotated[Path, Argument(help="Where to write them.")]) -> None:
+def demo(
+    folder: Annotated[Path, Argument(help="Where to write them.")],
+    cohorts: Annotated[
+        list[str] | None, Argument(help="Which, such as lab, study or kinect. By default, all.")
+    ] = None,
+) -> None:
     """Write the simulated recordings."""
-    gaitzoo.write_demo(folder)
+    gaitzoo.write_demo(folder, *cohorts or [])
     say(f"Simulated recordings are in {folder}")
 
 

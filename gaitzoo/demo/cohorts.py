@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from gaitzoo.core.console import console
+from gaitzoo.core.errors import GaitzooError, unknown
 from gaitzoo.core.files import (
     atomic,
     cache_folder,
@@ -182,16 +183,21 @@ def write_cohort(name: str, folder: Path) -> None:
         COHORTS[name](scratch)
 
 
-def write_demo(folder: str | Path) -> None:
+def write_demo(folder: str | Path, *names: str) -> None:
     """Write the simulated cohorts, each in a folder of its own. Those already there are kept.
 
     Args:
         folder: Where the cohorts' folders go.
+        *names: Which cohorts, such as `"lab"`. By default all, of which the pictures take a minute.
 
     Raises:
-        GaitzooError: If a cohort's folder holds something else. Nothing is written then.
+        GaitzooError: If there is no such cohort, or its folder holds something else. Nothing is
+            written then.
     """
-    missing = [name for name in COHORTS if not Path(folder, name, MARKER).is_file()]
+    if strangers := set(names) - COHORTS.keys():
+        raise GaitzooError(unknown("cohort", min(strangers), COHORTS))
+    wanted = dict.fromkeys(names or COHORTS)
+    missing = [name for name in wanted if not Path(folder, name, MARKER).is_file()]
     for name in missing:
         check_free(Path(folder, name))
     for name in missing:
