@@ -5,7 +5,6 @@ from io import BytesIO
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.gridspec import SubplotParams
 
 INK = "#1f5fa8"  # the colour of every figure's main line
 
@@ -14,10 +13,12 @@ def figure(width: float, height: float, **margins: float) -> Figure:
     """An empty figure of this size in inches.
 
     Its margins are fitted to its labels, which takes longer than drawing it. So a figure whose
-    labels are known gives its own, as matplotlib's `SubplotParams` takes them.
+    labels are known gives its own, as matplotlib's `subplots_adjust` takes them.
     """
-    layout = "none" if margins else "constrained"
-    return Figure((width, height), 100, subplotpars=SubplotParams(**margins), layout=layout)
+    drawn = Figure((width, height), 100, layout=None if margins else "constrained")
+    if margins:
+        drawn.subplots_adjust(**margins)
+    return drawn
 
 
 def embedded(drawn: Figure) -> str:

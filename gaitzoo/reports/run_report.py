@@ -115,7 +115,7 @@ def _confusion(counts: Array, classes: list[str]) -> str:
 
 
 def _curves(answers: Answers, per_class: dict[str, Any]) -> str:
-    drawn = figure(11, 3.6, left=0.06, right=0.99, bottom=0.14, top=0.91, wspace=0.27)
+    drawn = figure(11, 3.6, left=0.055, right=0.99, bottom=0.14, top=0.91, wspace=0.3)
     roc, reliability, coverage = drawn.subplots(1, 3)
     _draw_roc(roc, answers, per_class)
     confidence = answers.probabilities.max(1)
@@ -155,3 +155,4 @@ def _draw_coverage(axes: Axes, confidence: Array, right: Array) -> None:
     accuracy = np.cumsum(right[np.argsort(-confidence)]) / answered
     axes.plot(answered / len(right), accuracy, color=INK)
     axes.set(title="The surest first", xlabel="Share of recordings", ylabel="Accuracy")
+    axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))  # no ticks past 1, if every answer is right
