@@ -40,7 +40,7 @@ def found(rng, labels=LABELS, target=TWO, of_the_last_six=()):
     ("trait", "given"),
     [
         ("frame rate", {"rate": 50}),
-        ("length", {"seconds": 20}),
+        ("duration", {"seconds": 20}),
         ("file format", {"suffix": "C3D"}),
         ("view", {"view": "front"}),
     ],

@@ -77,7 +77,7 @@ def _traits(prepared: Prepared, used: list[int], units: int) -> dict[str, Sequen
     bands = min(LENGTH_BANDS, max(2, units // UNITS_OF_A_BAND))
     return {
         "frame rate": _rate_groups(rates).tolist(),
-        "length": _quantile_groups(seconds, bands).tolist(),
+        "duration": _quantile_groups(seconds, bands).tolist(),
         "file format": list(map(_file_format, rows)),
         "view": [(row.view, view) for row, view in zip(rows, seen_from, strict=True)],
         "lab": [row.lab for row in rows],

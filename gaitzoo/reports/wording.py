@@ -115,8 +115,8 @@ def headline(metrics: Metrics) -> Lines:
         lines.append(("People enrolled at once", str(metrics["gallery_size"])))
     lines.append(("Recordings tested", str(metrics["n_test"])))
     if "parameters" in metrics:
-        millions, gigaflops = metrics["parameters"] / 1e6, metrics["flops"] / 1e9
-        lines.append(("Size", f"{millions:.2f} M parameters, {gigaflops:.3f} GFLOPs"))
+        size = f"{metrics['parameters']:,} parameters, {metrics['flops'] / 1e6:,.2f} MFLOPs"
+        lines.append(("Size", size))
     return lines
 
 
