@@ -29,6 +29,7 @@ Work = Callable[[], Any]
 CLIPS, FRAMES, JOINTS = 32, 64, 25
 SKELETON_BATCH = f"{CLIPS} clips of {FRAMES} x {JOINTS}"
 EPOCHS = 10
+SVM_FITTED, SVM_TESTED = 2000, 1000  # samples: with more, the peer's fit takes minutes
 
 
 class Row(NamedTuple):
@@ -202,21 +203,21 @@ def _svms() -> tuple[Any, SVM]:
 
 def svm_fitting(scratch: Path) -> Iterator[Row]:
     yield Row(
-        "The RBF head fits 4,000 x 620 of 40 classes, with its kernel in single precision",
+        f"The RBF head fits {SVM_FITTED:,} x 620 of 40 classes, its kernel in single precision",
         "scikit-learn's `SVC`, on every core",
-        *(partial(head.fit, *svm_data(4000)) for head in _svms()),
+        *(partial(head.fit, *svm_data(SVM_FITTED)) for head in _svms()),
         3,
     )
 
 
 def svm_prediction(scratch: Path) -> Iterator[Row]:
-    (x, labels), (theirs, ours) = svm_data(5000), _svms()
+    (x, labels), (theirs, ours) = svm_data(SVM_FITTED + SVM_TESTED), _svms()
     for head in (theirs, ours):
-        head.fit(x[:4000], labels[:4000])
-    tested, ours = x[4000:].astype(float), ours.double()
+        head.fit(x[:SVM_FITTED], labels[:SVM_FITTED])
+    tested, ours = x[SVM_FITTED:].astype(float), ours.double()
     in_threads = joblib.Parallel(WORKERS, prefer="threads")
     yield Row(
-        "The RBF head predicts 1,000 x 620 of 40 classes, both in double precision",
+        f"The RBF head predicts {SVM_TESTED:,} x 620 of 40 classes, both in double precision",
         "scikit-learn's `SVC`, on every core",
         lambda: in_threads(map(joblib.delayed(theirs.predict), np.array_split(tested, WORKERS))),
         lambda: ours(torch.from_numpy(tested)),
