@@ -3,12 +3,14 @@
 import os
 import runpy
 import signal
+import time
 from pathlib import Path
 
 import pytest
 from helpers import QUICK, arguments, predictions, quick
 from pytorch_lightning.utilities import rank_zero_only
 
+from gaitzoo.core.termination import exit_on_sigterm
 from gaitzoo.demo import cohorts
 from gaitzoo.models.gradient import Classifier
 from gaitzoo.training import processes
@@ -63,6 +65,21 @@ def test_sigterm_leaves_nothing_half_written(survives_sigterm, cli, monkeypatch)
     monkeypatch.setattr(cohorts, "COHORTS", {"kinect": write})
     assert cli("demo", "demo")[0] == 143
     assert not list(Path("demo").iterdir())
+
+
+@posix_only
+def test_sigterm_that_lands_in_a_finaliser_is_not_lost(survives_sigterm):
+    class Finalised:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    steps = []
+    with pytest.raises(SystemExit, match="143"), exit_on_sigterm():
+        Finalised()
+        for step in range(1000):
+            time.sleep(0.01)
+            steps.append(step)
+    assert len(steps) < 1000
 
 
 @pytest.mark.parametrize(

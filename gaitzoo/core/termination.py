@@ -1,12 +1,15 @@
 """Ending cleanly, and with a failing status, when a scheduler or `kill` asks the process to."""
 
 import signal
+import sys
 import threading
+from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
 TERMINATED = 128 + signal.SIGTERM  # 143, the status that a shell gives a terminated process
+FINALISER_SECONDS = 0.01  # by when a `__del__` or a weak reference's callback has returned
 
 
 @contextmanager
@@ -28,10 +31,19 @@ def exit_on_sigterm() -> Iterator[None]:
             previous(number, frame)
         raise SystemExit(TERMINATED)
 
+    def stop_again(dropped: sys.UnraisableHookArgs) -> None:
+        """Python drops an exception that is raised within a finaliser, and carries on."""
+        if received and dropped.exc_type is SystemExit:
+            threading.Timer(FINALISER_SECONDS, interrupt_main, [signal.SIGTERM]).start()
+        else:
+            previous_hook(dropped)
+
     signal.signal(signal.SIGTERM, stop)
+    previous_hook, sys.unraisablehook = sys.unraisablehook, stop_again
     try:
         yield
     finally:
+        sys.unraisablehook = previous_hook
         signal.signal(signal.SIGTERM, previous)
         # Even if a library swallowed the exit, or then failed because its workers had gone.
         if received:
