@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from gaitzoo.core.errors import unknown
+from gaitzoo.core.errors import check_known
 from gaitzoo.core.files import write_csv, write_text
 
 ROOT = Path(__file__).parents[1]
@@ -99,8 +99,7 @@ def make_page(template: str, makers: Sequence[Callable[[], str]], page: str = ""
     its machine, and the others stay as the page has them.
     """
     by_name = {make.__name__: make for make in makers}
-    if strangers := set(sys.argv[1:]) - by_name.keys():
-        sys.exit(unknown("table", min(strangers), by_name))
+    check_known("table", sys.argv[1:], by_name)
     path = ROOT / f"docs/{page or template}.md"
     for name in sys.argv[1:] or by_name:
         made = by_name[name]()

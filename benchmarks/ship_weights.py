@@ -11,7 +11,7 @@ import sys
 from common import ROOT
 from runs import RUNS, run
 
-from gaitzoo.core.errors import unknown
+from gaitzoo.core.errors import check_known
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.export import copy_with_graph
 from gaitzoo.reports.wording import card_lines
@@ -36,8 +36,7 @@ Each bundle carries its card, with its held-out scores. [Real patients](patients
 """
 
 if __name__ == "__main__":
-    if strangers := set(sys.argv[1:]) - SHIPPED.keys():
-        sys.exit(unknown("weights", min(strangers), SHIPPED))
+    check_known("weights", sys.argv[1:], SHIPPED)
     cards = []
     for name, run_name in SHIPPED.items():
         home = ROOT / "gaitzoo/weights" / name

@@ -164,13 +164,9 @@ def test_processes_and_threads_give_what_one_thread_does(own_rows, monkeypatch, 
     assert (pids != {os.getpid()}) == (way == "WORTH_PROCESSES")
 
 
-def test_real_gist_is_usable_and_its_faults_are_counted(real):
-    rows = open_source("gist", real / "gist", {}).rows[::7]  # of every person, gait and sensor
-    prepared = windows(rows)
-    assert len(prepared.rows) == len(rows) > 1000
+def test_all_of_real_gist_is_usable_and_its_faults_are_counted(real):
+    prepared = windows(open_source("gist", real / "gist", {}).rows)
+    assert len(prepared.rows) == 7200
     assert np.abs(prepared.samples.values).max() <= 2.01
-    tables = [np.loadtxt(row.path, usecols=range(101)) for row in rows]
-    wraps = sum((np.diff(table[:, 0]) < -30).any() for table in tables)
-    assert prepared.notes["wraps of the clock at 60 s"] == wraps > 0
-    lost = sum(np.isnan(table).any() for table in tables)
-    assert prepared.notes["frames with NaN joints"] == lost > 0
+    assert prepared.notes["wraps of the clock at 60 s"] == 486
+    assert prepared.notes["frames with NaN joints"] == 104

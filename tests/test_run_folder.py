@@ -58,7 +58,7 @@ def test_resume_remakes_results_without_training_and_spares_the_users_files(smal
 
 
 def test_an_unknown_healthy_label_is_refused():
-    with pytest.raises(GaitzooError, match="In healthy.*Did you mean 'normal'"):
+    with pytest.raises(GaitzooError, match="Unknown healthy label.*Did you mean 'normal'"):
         quick(set={"healthy": ["nromal"]})
 
 

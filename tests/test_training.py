@@ -45,8 +45,6 @@ def test_every_recipe_is_valid(name):
 )
 def test_recipes_run_on_simulated_data_and_say_so(cli, name, changes):
     brief = {"trainer.least_batches": 0, "trainer.max_epochs": 1, "protocol.validation": 0}
-    if name == "mobilenet_xception_svm":
-        brief["model.backbones"] = "[mobilenetv2_100.ra_in1k]"
     status, out, err = cli("train", name, "--out", "run", *arguments(brief | changes))
     assert status == 0, err
     assert "simulated" in out

@@ -16,7 +16,6 @@ from gaitzoo.inference.engine import TorchEngine
 from gaitzoo.inference.loading import find_bundle
 
 SKELETON_WEIGHTS = ["gait-tcn.gist", "fp-gcn.gist", "gait-tcn.multilab"]
-SMALL = ROOT / "tests/fixtures/format-1"  # whose networks are far quicker to trace
 WITH_GRAPHS = [name for name in gaitzoo.list_weights() if (find_bundle(name) / GRAPH).exists()]
 NO_TORCH = """
 import sys
@@ -170,9 +169,7 @@ def test_real_samples_that_are_no_walk_are_declined(real, name):
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["gait-tcn.multilab", "icbam-facn.gist", SMALL / "fp-gcn", SMALL / "gaf-adaboost-skeleton"],
-    ids=lambda name: Path(name).name,
+    "name", ["gait-tcn.multilab", "fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"]
 )
 def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
     assert cli("export", name, "--out", "fast")[0] == 0
@@ -187,7 +184,7 @@ def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
 
 
 def test_a_fused_model_exports():
-    fixture = SMALL / "gait-tcn"
+    fixture = ROOT / "tests/fixtures/format-1/gait-tcn"
     fused = gaitzoo.fuse({"a": fixture, "b": shutil.copytree(fixture, "twin")}, "product")
     gaitzoo.export(fused.folder, "fast")
     event = dict.fromkeys("ab", fixture.parent / "walk.csv")

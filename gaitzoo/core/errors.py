@@ -1,6 +1,6 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
@@ -25,6 +25,13 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> str:
     nearest = get_close_matches(name.lower(), choices, n=1, cutoff=0.5)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     return f"Unknown {what} '{name}'.{hint} Choose from: {', '.join(choices) or '(none)'}."
+
+
+def check_known(what: str, names: Iterable[str], choices: Collection[str]) -> None:
+    """Raise GaitzooError, which offers the nearest choice, unless each name is one of `choices`."""
+    for name in names:
+        if name not in choices:
+            raise GaitzooError(unknown(what, name, choices))
 
 
 def first_few(names: Iterable[str]) -> str:

@@ -15,7 +15,7 @@ from gaitzoo.core.code import code_digest, own_code_digest
 from gaitzoo.core.console import progress
 from gaitzoo.core.errors import GaitzooError
 from gaitzoo.core.files import content_digest, fingerprint
-from gaitzoo.data.cache import Facts, Stored, cached, earlier_rows
+from gaitzoo.data.cache import Facts, Stored, cached, earlier_rows, rows_at
 from gaitzoo.data.dataset import Row
 from gaitzoo.data.pose_cache import estimator_key
 from gaitzoo.data.preprocessing import Outcome, preprocess_each
@@ -68,6 +68,12 @@ class Prepared:
     def owners(self) -> Array:
         """(samples,): the row of each sample."""
         return np.repeat(np.arange(len(self.rows)), self.counts)
+
+    @cached_property
+    def sample_digests(self) -> list[str]:
+        """For each row, a digest of its samples."""
+        each = (rows_at(self.samples, self.samples_of([row])) for row in range(len(self.rows)))
+        return [xxhash.xxh3_128_hexdigest(samples.tobytes()) for samples in each]
 
     def pose_source(self, rows: Sequence[int]) -> dict[str, str | None]:
         """For a bundle: the estimator that found most of these rows' poses, and its identity."""

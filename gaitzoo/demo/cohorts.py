@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from gaitzoo.core.console import console
-from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.errors import check_known
 from gaitzoo.core.files import (
     atomic,
     cache_folder,
@@ -194,8 +194,7 @@ def write_demo(folder: str | Path, *names: str) -> None:
         GaitzooError: If there is no such cohort, or its folder holds something else. Nothing is
             written then.
     """
-    if strangers := set(names) - COHORTS.keys():
-        raise GaitzooError(unknown("cohort", min(strangers), COHORTS))
+    check_known("cohort", names, COHORTS)
     wanted = dict.fromkeys(names or COHORTS)
     missing = [name for name in wanted if not Path(folder, name, MARKER).is_file()]
     for name in missing:

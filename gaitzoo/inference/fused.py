@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.errors import GaitzooError, check_known
 from gaitzoo.data.reading import Source
 from gaitzoo.fusion.evidence import Opinion, create_fusion
 from gaitzoo.inference.bundle import Config
@@ -56,8 +56,7 @@ class FusedPredictor:
         if not given:
             example = " ".join(f"{name}=FILE" for name in self.sources)
             raise GaitzooError(f"A fused model takes named inputs: {example}")
-        for name in given.keys() - self.sources.keys():
-            raise GaitzooError(unknown("source", name, self.sources))
+        check_known("source", given, self.sources)
         return given
 
     def _fuse(self, said: dict[str, Prediction]) -> Prediction:

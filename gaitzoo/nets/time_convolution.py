@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from gaitzoo.recordings import Array
 
-# The transform is a dense product, whose cost grows with the square of the frames. Near this
-# many, a layer of 64 channels stops gaining by it.
+# The transforms are dense products, whose cost grows with the square of the frames. With more than
+# this, a layer of 64 channels and nine taps saves less than a third of its arithmetic.
 MOST_FRAMES = 100
 
 

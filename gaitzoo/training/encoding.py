@@ -82,9 +82,8 @@ def _encoded_copy(model: GaitModel, prepared: Prepared, copy: int, family: str) 
     facts: list[Facts] = []
 
     def make() -> Iterator[Array]:
-        for row, count in enumerate(prepared.counts.tolist()):
-            samples = rows_at(prepared.samples, prepared.samples_of([row]))
-            facts.append({"key": xxhash.xxh3_128_hexdigest(samples.tobytes()), "n": count})
+        for digest, count in zip(prepared.sample_digests, prepared.counts.tolist(), strict=True):
+            facts.append({"key": digest, "n": count})
         earlier = earlier_rows(family)
         unmade = {row: own["key"] for row, own in enumerate(facts) if own["key"] not in earlier}
         new = _encode(model, _copied(model, prepared, unmade, copy))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.errors import GaitzooError, check_known
 from gaitzoo.core.recipe_files import find_recipe
 from gaitzoo.core.settings import Settings, read_yaml, validate
 from gaitzoo.data.names import plain
@@ -117,9 +117,7 @@ class Recipe(Settings):
         """The classes that mean that nothing is wrong. `inherited` are the starting weights'."""
         if self.healthy is None:
             return [label for label in classes if plain(label) in map(plain, inherited)]
-        for label in self.healthy:
-            if label not in classes:
-                raise GaitzooError(f"In healthy: {unknown('label', label, classes)}")
+        check_known("healthy label", self.healthy, classes)
         return self.healthy
 
     def mirrored_classes(self, classes: list[str]) -> list[int] | None:
@@ -132,8 +130,7 @@ class Recipe(Settings):
             return [0]
         pairs = {} if self.mirror is True else self.mirror
         twins = pairs | {right: left for left, right in pairs.items()}
-        for label in twins.keys() - set(classes):
-            raise GaitzooError(f"In mirror: {unknown('label', label, classes)}")
+        check_known("mirrored label", twins, classes)
         return [classes.index(twins.get(label, label)) for label in classes]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from gaitzoo.core.console import console
-from gaitzoo.core.errors import GaitzooError, unknown
+from gaitzoo.core.errors import GaitzooError, check_known
 from gaitzoo.core.files import check_free
 from gaitzoo.core.settings import validate
 from gaitzoo.data.scores import check_grades
@@ -73,8 +73,7 @@ def save(
     parent = Config(**model.parent) if model.parent else None
     if healthy is None:
         healthy = [name for name in names if parent and name in parent.healthy]
-    for name in set(healthy) - set(names):
-        raise GaitzooError(f"In healthy: {unknown('label', name, names)}")
+    check_known("healthy label", healthy, names)
 
     with in_evaluation(model):  # and then back as it was, since training may go on
         fields, prototypes = _calibrated(model, data, declining) if data else _uncalibrated(model)
