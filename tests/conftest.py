@@ -19,9 +19,14 @@ os.environ["GAITZOO_POSE_MODEL_URL"] = Path(__file__).with_name("no-download-in-
 # The hub's client overflows on a timeout of over 24 days, which some machines set.
 os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
 
-# The test processes already fill the cores. torch reads this as it is first imported.
-if "PYTEST_XDIST_WORKER" in os.environ:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+# pyts, which checks the Gramian fields, would spend a minute compiling code that no test calls.
+os.environ["NUMBA_DISABLE_JIT"] = "1"
+
+
+def pytest_xdist_setupnodes():
+    """The test processes fill the cores, so each keeps to one unless its test asks for more."""
+    for count in ("PYTHON_CPU_COUNT", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(count, "1")
 
 
 @pytest.fixture(scope="session", autouse=True)
