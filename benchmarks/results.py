@@ -14,6 +14,7 @@ import walking_speed
 from common import make_page, table
 from runs import kept, run, three_seeds
 
+from gaitzoo.evaluation.run_folder import Run
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.loading import find_bundle
 from gaitzoo.reports.wording import percent
@@ -73,13 +74,21 @@ def gist() -> str:
     return table(GIST_HEADER, rows)
 
 
-def seeds() -> str:
-    two_views = [run(f"icbam-two-views-loso{seed}") for seed in ("", "-seed1", "-seed2")]
+def _seeds(by_model: dict[str, list[Run]]) -> str:
     rows = []
-    for model, runs in (three_seeds().runs | {"icbam-two-views": two_views}).items():
+    for model, runs in by_model.items():
         each = [own.metrics["accuracy"] for own in runs]
         rows.append([MODELS[model], ", ".join(map(percent, each)), percent(np.mean(each))])
     return table(["Model", "Each seed", "Mean"], rows)
+
+
+def seeds() -> str:
+    return _seeds(three_seeds().runs)
+
+
+def two_view_seeds() -> str:
+    runs = [run(f"icbam-two-views-loso{seed}") for seed in ("", "-seed1", "-seed2")]
+    return _seeds({"icbam-two-views": runs})
 
 
 def wrong_and_declined(name: str) -> list[str]:
@@ -207,7 +216,8 @@ def composed_tasks() -> str:
 
 
 TABLES = (
-    *(gist, seeds, gist_errors, altered, altered_2d, unknown_gaits, choice_of_score, other_labs),
+    *(gist, seeds, two_view_seeds, gist_errors, altered, altered_2d),
+    *(unknown_gaits, choice_of_score, other_labs),
     *(casia_a, sound, footsteps, two_sensors, composed_tasks),
 )
 
