@@ -95,9 +95,8 @@ def test_an_export_goes_into_a_folder_of_hidden_files_and_keeps_them(monkeypatch
 
 
 def test_an_export_is_refused_for_a_fault_that_probabilities_hide(monkeypatch):
-    empty = pytest.importorskip("onnx").ModelProto()
+    pytest.importorskip("onnxscript")
     engine = gaitzoo.load(WEIGHTS).engine
-    monkeypatch.setattr("gaitzoo.inference.export._to_onnx", lambda *_, **__: empty)
     monkeypatch.setattr(
         "gaitzoo.inference.export.OnnxEngine", lambda _: lambda x: [engine(x)[0] + 5]
     )

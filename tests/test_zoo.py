@@ -183,6 +183,23 @@ def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
     assert str(ROOT).encode() not in Path("fast/model.onnx").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("recipe", "small"),
+    [
+        ("fp_gcn", {"model.stages": 1}),
+        ("gaf_skeleton", {"model.members": 2, "model.hidden": 8, "model.row_step": 50}),
+    ],
+)
+def test_a_network_with_no_graph_is_traced_for_its_export(recipe, small):
+    brief = {"trainer.max_epochs": 2, "trainer.least_batches": 0, "protocol.validation": 0}
+    run = gaitzoo.train(recipe, set={"data.name": "kinect"} | brief | small)
+    gaitzoo.export(run.folder, "fast")
+    walk = predictions(run)[0]["path"]
+    original = run.load().predict(walk).probabilities
+    assert original
+    assert gaitzoo.load("fast").predict(walk).probabilities == pytest.approx(original, abs=1e-4)
+
+
 def test_a_fused_model_exports():
     fixture = ROOT / "tests/fixtures/format-1/gait-tcn"
     fused = gaitzoo.fuse({"a": fixture, "b": shutil.copytree(fixture, "twin")}, "product")

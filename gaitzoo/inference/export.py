@@ -23,6 +23,7 @@ from gaitzoo.inference.bundle import (
     TENSORS,
     Config,
     read_config,
+    read_file,
     read_tensors,
     write_bundle,
     write_fused,
@@ -31,6 +32,7 @@ from gaitzoo.inference.loading import find_bundle, require_plugin
 from gaitzoo.inference.onnx_engine import NEEDS_ONNX, OnnxEngine
 from gaitzoo.inference.state import restore
 from gaitzoo.models.base import GaitModel
+from gaitzoo.recordings import Array
 
 TOLERANCE = 2e-3  # of a probability, or as a share of a score
 # Of the largest logit. A model can be sure of a random sample, and then probabilities hide a fault.
@@ -84,7 +86,11 @@ def _export_network(folder: Path, config: Config, out: Path) -> float:
     require_plugin(config)
     tensors = read_tensors(folder, config)
     network = restore(config, tensors)
-    graph = _to_onnx(network, optimize=True).SerializeToString()
+    if GRAPH in config.files:  # tracing the network again could take a minute
+        whole = _with_weights(read_file(folder, config, GRAPH), config.graph_weights, tensors)
+    else:
+        whole = _to_onnx(network, optimize=True)
+    graph = whole.SerializeToString()
     difference = _checked_difference(config, network, OnnxEngine(graph))
     exported = config.model_copy(update={"graph_weights": []})
     write_bundle(out, exported, {PROTOTYPES: tensors[PROTOTYPES]}, {ONNX: graph})
@@ -127,6 +133,17 @@ def _without_weights(graph: Any, names: list[str]) -> Any:
     del simplified.graph.input[1:], simplified.graph.value_info[:]
     simplified.graph.initializer.extend(weights)
     return simplified
+
+
+def _with_weights(steps: bytes, names: list[str], tensors: dict[str, Array]) -> Any:
+    """The ONNX model that `_without_weights` left, holding these weights again."""
+    from onnx import load_from_string, numpy_helper
+
+    graph = load_from_string(steps)
+    for own in graph.graph.initializer:
+        if own.name in names:
+            own.CopyFrom(numpy_helper.from_array(tensors[own.name], own.name))
+    return graph
 
 
 def _checked_difference(config: Config, network: GaitModel, engine: OnnxEngine) -> float:
