@@ -1,5 +1,6 @@
 """What the benchmarks share: the real data, timing, and Markdown tables."""
 
+import argparse
 import csv
 import os
 import platform
@@ -13,7 +14,6 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from gaitzoo.core.errors import check_known
 from gaitzoo.core.files import write_csv, write_text
 
 ROOT = Path(__file__).parents[1]
@@ -26,6 +26,13 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+
+
+def asked_for(what: str, choices: Iterable[str]) -> list[str]:
+    """The choices that the command line names. Any other word ends the script, with the list."""
+    parser = argparse.ArgumentParser(suggest_on_error=True)
+    parser.add_argument(what, nargs="*", choices=list(choices))
+    return getattr(parser.parse_args(), what)
 
 
 def real(name: str) -> Path:
@@ -99,9 +106,8 @@ def make_page(template: str, makers: Sequence[Callable[[], str]], page: str = ""
     its machine, and the others stay as the page has them.
     """
     by_name = {make.__name__: make for make in makers}
-    check_known("table", sys.argv[1:], by_name)
     path = ROOT / f"docs/{page or template}.md"
-    for name in sys.argv[1:] or by_name:
+    for name in asked_for("table", by_name) or by_name:
         made = by_name[name]()
         found = _MARKED_TABLE.findall(path.read_text()) if path.exists() else []
         tables = {own: (where, text) for own, where, text in found} | {name: (machine(), made)}

@@ -6,13 +6,12 @@ A finished run is kept, and an interrupted one resumes.
 """
 
 import json
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from common import WORK, casia_a, esc_10, real
+from common import WORK, asked_for, casia_a, esc_10, real
 
 import gaitzoo
 from gaitzoo.core.files import write_text
@@ -145,7 +144,7 @@ def kept(name: str, key: str, measure: Callable[[], Any]) -> Any:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or RUNS:
+    for name in asked_for("run", RUNS) or RUNS:
         metrics = run(name).metrics
         accuracy, answered = metrics["accuracy"], metrics["answered"]
         print(f"{name}: {accuracy:.2%}, {answered:.2%} answered", flush=True)

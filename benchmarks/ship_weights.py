@@ -6,12 +6,10 @@ Only the weights that are named are trained and copied. Every card is written ea
 """
 
 import shutil
-import sys
 
-from common import ROOT
+from common import ROOT, asked_for
 from runs import RUNS, run
 
-from gaitzoo.core.errors import check_known
 from gaitzoo.inference.bundle import read_config
 from gaitzoo.inference.export import copy_with_graph
 from gaitzoo.reports.wording import card_lines
@@ -36,11 +34,11 @@ Each bundle carries its card, with its held-out scores. [Real patients](patients
 """
 
 if __name__ == "__main__":
-    check_known("weights", sys.argv[1:], SHIPPED)
+    named = asked_for("weights", SHIPPED)
     cards = []
     for name, run_name in SHIPPED.items():
         home = ROOT / "gaitzoo/weights" / name
-        if name in sys.argv[1:]:
+        if name in named:
             bundle = run(run_name).folder / "model"
             shutil.rmtree(home, ignore_errors=True)
             (shutil.copytree if name in NEED_TORCH else copy_with_graph)(bundle, home)

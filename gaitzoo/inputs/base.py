@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gaitzoo.core.errors import GaitzooError, RecordingError, unknown
+from gaitzoo.core.errors import RecordingError, check_known
 from gaitzoo.core.settings import Settings, validate
 from gaitzoo.gait.cleaning import CleaningSettings
 from gaitzoo.gait.guesses import GuessSettings, SecondGuesses, second_guesses
@@ -155,6 +155,5 @@ def parse_input(values: dict[str, Any]) -> Input:
     Raises:
         GaitzooError: If the kind, a key or a value is not valid.
     """
-    if values["kind"] not in Input.kinds:
-        raise GaitzooError(unknown("input kind", str(values["kind"]), Input.kinds))
+    check_known("input kind", [str(values["kind"])], Input.kinds)
     return validate(Input.kinds[values["kind"]], values, "the input settings")
