@@ -1,13 +1,17 @@
+import gc
 import os
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import gaitzoo
 from gaitzoo.cli import main
-from gaitzoo.demo.cohorts import cached_cohort
+from gaitzoo.demo.cohorts import COHORTS, cached_cohort
+from gaitzoo.evaluation.run_folder import Run
 
 settings.register_profile("seeded", derandomize=True, max_examples=20, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,6 +26,13 @@ os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
 # pyts, which checks the Gramian fields, would spend a minute compiling code that no test calls.
 os.environ["NUMBA_DISABLE_JIT"] = "1"
 
+# Pictures are slow to draw and to read, so these cohorts have half of their people.
+for name, subjects in {"casia-b": 4, "gait-ist": 5}.items():
+    COHORTS[name] = partial(COHORTS[name], subjects=subjects)
+
+# Each search for garbage walks what torch has made. The default starts one every 2,000 objects.
+gc.set_threshold(100_000)
+
 
 def pytest_xdist_setupnodes():
     """The test processes fill the cores, so each keeps to one unless its test asks for more."""
@@ -29,11 +40,16 @@ def pytest_xdist_setupnodes():
         os.environ.setdefault(count, "1")
 
 
-@pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    """One for all the test processes, so that each cohort is simulated and preprocessed once."""
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A folder that all the test processes have in common."""
     home = tmp_path_factory.getbasetemp()
-    shared = home.parent if "PYTEST_XDIST_WORKER" in os.environ else home
+    return home.parent if "PYTEST_XDIST_WORKER" in os.environ else home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(shared):
+    """One for all the test processes, so that each cohort is simulated and preprocessed once."""
     os.environ["GAITZOO_CACHE"] = str(shared / "cache")
 
 
@@ -85,21 +101,24 @@ def cli(monkeypatch, capsys):
     return run
 
 
-def _run(tmp_path_factory, recipe, **changes):
-    return gaitzoo.train(recipe, out=tmp_path_factory.mktemp(recipe), set=changes)
+def _run(home, recipe, **changes):
+    """Trained by the first test process that asks for it."""
+    run = Run(home / recipe)
+    with FileLock(home / f"{recipe}.lock"):
+        return run if run.finished else gaitzoo.train(recipe, out=run.folder, set=changes)
 
 
 @pytest.fixture(scope="session")
-def skeleton_run(tmp_path_factory, own_cache):
-    return _run(tmp_path_factory, "gait_tcn", **{"model.width": 32, "trainer.batch_size": 16})
+def skeleton_run(shared, own_cache):
+    return _run(shared, "gait_tcn", **{"model.width": 32, "trainer.batch_size": 16})
 
 
 @pytest.fixture(scope="session")
-def sound_run(tmp_path_factory, own_cache):
+def sound_run(shared, own_cache):
     changes = {"trainer.max_epochs": 6, "trainer.least_batches": 0, "model.members": 2}
-    return _run(tmp_path_factory, "gaf_audio", **changes)
+    return _run(shared, "gaf_audio", **changes)
 
 
 @pytest.fixture(scope="session")
-def silhouette_run(tmp_path_factory, own_cache):
-    return _run(tmp_path_factory, "icbam", **{"trainer.max_epochs": 3, "input.size": 64})
+def silhouette_run(shared, own_cache):
+    return _run(shared, "icbam", **{"trainer.max_epochs": 3, "input.size": 64})

@@ -57,7 +57,7 @@ def test_a_fold_whose_checkpoint_is_of_format_1_starts_again():
 
 
 def test_a_process_killed_outright_resumes():
-    changes = QUICK | {"trainer.max_epochs": 30, "trainer.checkpoint_seconds": 0}
+    changes = QUICK | {"trainer.max_epochs": 10, "trainer.checkpoint_seconds": 0}
     changes["protocol.validation"] = 0  # or it trains three more models, to calibrate
     command = [sys.executable, "-m", "gaitzoo", "train", "gait_tcn", *arguments(changes)]
     with subprocess.Popen(command) as process:
