@@ -22,6 +22,7 @@ from gaitzoo.core.parallel import WORKERS, in_parallel
 from gaitzoo.demo.cohorts import cached_cohort
 from gaitzoo.nets.heads import SVM
 from gaitzoo.nets.precision import has_bf16
+from gaitzoo.nets.st_gcn import WINDOWS_AT_ONCE
 from gaitzoo.readers import read
 from gaitzoo.recordings.joints import LAYOUTS
 
@@ -146,7 +147,12 @@ def _beside_mmaction(name: str, repeats: int, bf16: bool = False) -> Iterator[Ro
     from mmaction.models.backbones import STGCN
 
     peer = STGCN(graph_cfg={"layout": "nturgb+d", "mode": "stgcn_spatial"}, num_person=1)
-    theirs = _steps(peer, lambda x: peer(x[:, None]).mean((1, 3, 4))[:, :6], bf16)
+
+    def peer_logits(clips: torch.Tensor) -> torch.Tensor:
+        parts = [clips] if peer.training else clips.split(WINDOWS_AT_ONCE)  # as `st-gcn` does
+        return torch.cat([peer(part[:, None]).mean((1, 3, 4))[:, :6] for part in parts])
+
+    theirs = _steps(peer, peer_logits, bf16)
     clip = {"joints": LAYOUTS["kinect-v2"], "frames": FRAMES}
     model = gaitzoo.create_model(name, 6, input=clip, mirror=False)
     for verb, ours in _steps(model, model, bf16).items():

@@ -94,6 +94,12 @@ def test_st_gcn_has_its_published_size():
     assert size(STGCN(LAYOUTS["kinect-v2"], 3)) == pytest.approx(3.1e6, rel=0.02)
 
 
+def test_st_gcn_gives_each_window_of_a_large_batch_what_it_gives_it_alone():
+    torch.manual_seed(0)
+    net, windows = STGCN(LAYOUTS["kinect-v2"], 3, width=4).eval(), torch.randn(37, 16, 25, 3)
+    torch.testing.assert_close(net(windows), torch.cat([net(one[None]) for one in windows]))
+
+
 def test_the_papers_two_backbones_give_3072_features():
     names = ["mobilenetv1_100=random", "legacy_xception=random"]
     model = gaitzoo.create_model("mobilenet-xception-svm", backbones=names)

@@ -15,6 +15,8 @@ PARTITIONS = 3  # of a joint's neighbourhood: itself, and the joints on either s
 KERNEL_FRAMES = 9
 # Each block's width as a multiple of the first's. A block that widens also halves time.
 WIDTH_FACTORS = (1, 1, 1, 1, 2, 2, 2, 4, 4, 4)
+# A CPU predicts this many windows at a time. With more, the layers' outputs outgrow its caches.
+WINDOWS_AT_ONCE = 8
 
 
 def partitions(joints: Sequence[str]) -> Tensor:
@@ -72,7 +74,7 @@ class Block(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         y = self.layers(gather_neighbours(x, self.graph * self.edge_importance))
         if self.residual is not None:
-            y = y + self.residual(x)
+            y += self.residual(x)
         return y.relu_()
 
 
@@ -99,4 +101,7 @@ class STGCN(nn.Module):
         self.blocks = nn.Sequential(*blocks).to(memory_format=torch.channels_last)
 
     def forward(self, windows: Tensor) -> Tensor:
-        return self.blocks(windows.permute(0, 3, 1, 2)).mean((2, 3))
+        # In training, BatchNorm needs the whole batch. An export must take a batch of any size.
+        whole = self.training or not windows.is_cpu or torch.compiler.is_exporting()
+        parts = [windows] if whole else windows.split(WINDOWS_AT_ONCE)
+        return torch.cat([self.blocks(part.permute(0, 3, 1, 2)).mean((2, 3)) for part in parts])
