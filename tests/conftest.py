@@ -26,9 +26,8 @@ os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"
 # pyts, which checks the Gramian fields, would spend a minute compiling code that no test calls.
 os.environ["NUMBA_DISABLE_JIT"] = "1"
 
-# Pictures are slow to draw and to read, so these cohorts have half of their people.
-for name, subjects in {"casia-b": 4, "gait-ist": 5}.items():
-    COHORTS[name] = partial(COHORTS[name], subjects=subjects)
+# Videos are slow to draw and to read, so this cohort has half of its people.
+COHORTS["casia-b"] = partial(COHORTS["casia-b"], subjects=4)
 
 # Each search for garbage walks what torch has made. The default starts one every 2,000 objects.
 gc.set_threshold(100_000)

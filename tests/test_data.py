@@ -77,7 +77,7 @@ def test_missing_real_data_is_an_error_that_says_where_to_get_it():
 
 
 @pytest.mark.parametrize(
-    ("name", "rows"), [("gait-ist", 50), ("gist", 240), ("kinect", 36), ("casia-b", 64)]
+    ("name", "rows"), [("gait-ist", 100), ("gist", 240), ("kinect", 36), ("casia-b", 64)]
 )
 def test_each_layout_is_recognised(demo, name, rows):
     source = detect_source(demo(name))
@@ -87,7 +87,7 @@ def test_each_layout_is_recognised(demo, name, rows):
 @pytest.mark.parametrize("source", ["skeletons", "geis", "seis"])
 def test_gait_ist_has_other_sources(demo, source):
     rows = open_source("gait-ist", demo("gait-ist"), {"source": source}).rows
-    assert len(rows) == 50
+    assert len(rows) == 100
     assert len(prepare(rows[:3], Templates(size=32), Reading()).rows) == 3
 
 

@@ -193,11 +193,15 @@ def test_an_export_predicts_as_the_original_with_no_torch(name, demo, cli):
 def test_a_network_with_no_graph_is_traced_for_its_export(recipe, small):
     brief = {"trainer.max_epochs": 2, "trainer.least_batches": 0, "protocol.validation": 0}
     run = gaitzoo.train(recipe, set={"data.name": "kinect"} | brief | small)
+    assert_exports_faithfully(run, within=1e-4)
+
+
+def assert_exports_faithfully(run, within):
     gaitzoo.export(run.folder, "fast")
     walk = predictions(run)[0]["path"]
     original = run.load().predict(walk).probabilities
     assert original
-    assert gaitzoo.load("fast").predict(walk).probabilities == pytest.approx(original, abs=1e-4)
+    assert gaitzoo.load("fast").predict(walk).probabilities == pytest.approx(original, abs=within)
 
 
 def test_a_fused_model_exports():
@@ -222,10 +226,7 @@ def test_an_svm_exports():
         "protocol.validation": 0,
     }
     run = gaitzoo.train("mobilenet_xception_svm", set=changes)
-    gaitzoo.export(run.folder, "fast")
-    row = predictions(run)[0]
-    said = gaitzoo.load("fast").predict(row["path"]).probabilities
-    assert said == pytest.approx({label: float(row[f"p_{label}"]) for label in said}, abs=5e-3)
+    assert_exports_faithfully(run, within=5e-3)  # its features are rounded to half precision
 
 
 @pytest.mark.parametrize("name", ["fp-gcn.gist", "icbam-facn.gist", "gaf-adaboost-skeleton.gist"])
